@@ -1,0 +1,86 @@
+package object
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+)
+
+// Controller is the compact record of an object that makes pods.
+type Controller struct {
+	Kind            Kind
+	Namespace, Name string
+	Owner           Owner
+	// Replicas is how many pods it wants, and Pods how many its status counts.
+	Replicas, Pods int32
+	Selector       *metav1.LabelSelector
+	Template       Template
+	// StatefulSet and Job are set for those kinds.
+	StatefulSet *StatefulSetPolicy
+	Job         *JobPolicy
+}
+
+// StatefulSetPolicy is what decides when a StatefulSet makes a pod again, and from which revision.
+type StatefulSetPolicy struct {
+	Parallel        bool
+	MinReadySeconds int32
+	// FirstOrdinal is the lowest ordinal. Those below FirstUpdated return on their old revision.
+	FirstOrdinal, FirstUpdated int32
+	UpdateRevision             string
+}
+
+// JobPolicy is what decides whether a Job replaces a lost pod.
+type JobPolicy struct {
+	BackoffLimit, BackoffLimitPerIndex *int32
+	Failed                             int32
+	FailurePolicy                      *batchv1.PodFailurePolicy
+	ReplacementPolicy                  batchv1.PodReplacementPolicy
+}
+
+// controller returns nil for an object that makes no pods.
+func (t *interner) controller(kind Kind, obj Object) *Controller {
+	c := &Controller{Kind: kind, Namespace: obj.GetNamespace(), Name: obj.GetName(), Owner: ownerOf(obj)}
+	var template *corev1.PodTemplateSpec
+	var replicas *int32
+	switch o := obj.(type) {
+	case *appsv1.Deployment:
+		replicas, c.Pods, c.Selector, template = o.Spec.Replicas, o.Status.Replicas, o.Spec.Selector, &o.Spec.Template
+	case *appsv1.ReplicaSet:
+		replicas, c.Pods, c.Selector, template = o.Spec.Replicas, o.Status.Replicas, o.Spec.Selector, &o.Spec.Template
+	case *corev1.ReplicationController:
+		replicas, c.Pods, template = o.Spec.Replicas, o.Status.Replicas, new(ptr.Deref(o.Spec.Template, corev1.PodTemplateSpec{}))
+		c.Selector = &metav1.LabelSelector{MatchLabels: o.Spec.Selector}
+	case *appsv1.StatefulSet:
+		replicas, c.Pods, c.Selector, template = o.Spec.Replicas, o.Status.Replicas, o.Spec.Selector, &o.Spec.Template
+		c.StatefulSet = statefulSetPolicy(o)
+	case *appsv1.DaemonSet:
+		c.Pods, template = o.Status.CurrentNumberScheduled, &o.Spec.Template
+		replicas = &c.Pods
+	case *batchv1.Job:
+		c.Pods, template = o.Status.Active, &o.Spec.Template
+		replicas = &c.Pods
+		c.Job = &JobPolicy{o.Spec.BackoffLimit, o.Spec.BackoffLimitPerIndex, o.Status.Failed, o.Spec.PodFailurePolicy, ptr.Deref(o.Spec.PodReplacementPolicy, "")}
+	default:
+		return nil
+	}
+	c.Replicas = ptr.Deref(replicas, 1)
+	c.Template = t.template(template.Labels, &template.Spec)
+	return c
+}
+
+func statefulSetPolicy(s *appsv1.StatefulSet) *StatefulSetPolicy {
+	policy := &StatefulSetPolicy{
+		Parallel:        s.Spec.PodManagementPolicy == appsv1.ParallelPodManagement,
+		MinReadySeconds: s.Spec.MinReadySeconds,
+		UpdateRevision:  s.Status.UpdateRevision,
+	}
+	if s.Spec.Ordinals != nil {
+		policy.FirstOrdinal = s.Spec.Ordinals.Start
+	}
+	if update := s.Spec.UpdateStrategy.RollingUpdate; update != nil {
+		policy.FirstUpdated = policy.FirstOrdinal + ptr.Deref(update.Partition, 0)
+	}
+	return policy
+}

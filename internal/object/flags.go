@@ -1,0 +1,50 @@
+package object
+
+import (
+	"regexp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ControllerManager is the name of the controller manager's container and of its Lease.
+const ControllerManager = "kube-controller-manager"
+
+// k3s and RKE2 record the command line of each server in an annotation of its Node.
+var nodeArgsAnnotations = []string{"k3s.io/node-args", "rke2.io/node-args"}
+
+// timingFlag finds the control plane's timing flags in a command line, a shell script (OpenShift) or a JSON
+// list (k3s). A value can only be a number, a duration or a Boolean, so no other argument gets through.
+var timingFlag = regexp.MustCompile(`(node-monitor-grace-period|node-monitor-period|secondary-node-eviction-rate|` +
+	`node-eviction-rate|large-cluster-size-threshold|unhealthy-zone-threshold|default-unreachable-toleration-seconds|` +
+	`disable-force-detach-on-timeout)(?:(?:=|\\u003d| +|", *")['"]?((?:[0-9.]+(?:ms|s|m|h)?)+|true|false)\b)?`)
+
+// timingFlags returns the timing flags in text, each as "--name=value".
+func timingFlags(text string) (flags []string) {
+	for _, match := range timingFlag.FindAllStringSubmatch(text, -1) {
+		value := match[2]
+		if value == "" {
+			value = "true"
+		}
+		flags = append(flags, "--"+match[1]+"="+value)
+	}
+	return flags
+}
+
+func joinFlags(flags []string) string { return strings.Join(flags, " ") }
+
+// NodeTimingFlags returns the timing flags that a k3s or RKE2 server was started with.
+func NodeTimingFlags(n *corev1.Node) (flags []string) {
+	for _, key := range nodeArgsAnnotations {
+		flags = append(flags, strings.Fields(n.Annotations[key])...)
+	}
+	return flags
+}
+
+// isControlPlanePod leaves out the control planes of other clusters that run here as ordinary workloads.
+func isControlPlanePod(p *corev1.Pod) bool {
+	_, mirror := p.Annotations[corev1.MirrorPodAnnotationKey]
+	return (mirror || p.Namespace == metav1.NamespaceSystem) &&
+		(strings.HasPrefix(p.Name, ControllerManager) || strings.HasPrefix(p.Name, "kube-apiserver"))
+}

@@ -1,0 +1,77 @@
+package object
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+)
+
+func trimStorage(obj Object) {
+	switch o := obj.(type) {
+	case *corev1.PersistentVolume:
+		s := o.Spec
+		o.Spec = corev1.PersistentVolumeSpec{
+			PersistentVolumeSource: trimPersistentSource(&s.PersistentVolumeSource),
+			Capacity:               s.Capacity, AccessModes: s.AccessModes, StorageClassName: s.StorageClassName, NodeAffinity: s.NodeAffinity,
+		}
+		o.Status = corev1.PersistentVolumeStatus{Phase: o.Status.Phase}
+	case *corev1.PersistentVolumeClaim:
+		o.Spec, o.Status = trimClaimSpec(&o.Spec), corev1.PersistentVolumeClaimStatus{}
+	case *storagev1.StorageClass:
+		o.Parameters, o.MountOptions = nil, nil // both can hold credentials
+	case *storagev1.CSIDriver:
+		o.Spec = storagev1.CSIDriverSpec{AttachRequired: o.Spec.AttachRequired, StorageCapacity: o.Spec.StorageCapacity}
+	case *storagev1.CSINode:
+		drivers := o.Spec.Drivers
+		for i, d := range drivers {
+			drivers[i] = storagev1.CSINodeDriver{Name: d.Name, Allocatable: d.Allocatable}
+		}
+		*o = storagev1.CSINode{ObjectMeta: o.ObjectMeta, Spec: storagev1.CSINodeSpec{Drivers: drivers}}
+	case *storagev1.VolumeAttachment:
+		o.Spec.Source.InlineVolumeSpec = nil
+		o.Status = storagev1.VolumeAttachmentStatus{Attached: o.Status.Attached}
+	}
+}
+
+func trimClaimSpec(s *corev1.PersistentVolumeClaimSpec) corev1.PersistentVolumeClaimSpec {
+	return corev1.PersistentVolumeClaimSpec{
+		AccessModes: s.AccessModes, Resources: s.Resources, VolumeName: s.VolumeName, StorageClassName: s.StorageClassName,
+	}
+}
+
+// trimPersistentSource keeps what names a disk. Sources that are never attached and tie a pod to no
+// node, such as NFS, need no detail.
+func trimPersistentSource(s *corev1.PersistentVolumeSource) corev1.PersistentVolumeSource {
+	kept := corev1.PersistentVolumeSource{
+		HostPath: s.HostPath, Local: s.Local, AWSElasticBlockStore: s.AWSElasticBlockStore, GCEPersistentDisk: s.GCEPersistentDisk,
+		AzureDisk: s.AzureDisk, Cinder: s.Cinder, VsphereVolume: s.VsphereVolume, PortworxVolume: s.PortworxVolume, FC: s.FC,
+	}
+	if s.CSI != nil {
+		kept.CSI = &corev1.CSIPersistentVolumeSource{Driver: s.CSI.Driver, VolumeHandle: s.CSI.VolumeHandle}
+	}
+	if s.ISCSI != nil {
+		kept.ISCSI = &corev1.ISCSIPersistentVolumeSource{IQN: s.ISCSI.IQN}
+	}
+	if s.RBD != nil {
+		kept.RBD = &corev1.RBDPersistentVolumeSource{RBDPool: s.RBD.RBDPool, RBDImage: s.RBD.RBDImage}
+	}
+	return kept
+}
+
+// trimVolumeSource reports false for a volume that follows its pod anywhere and keeps nothing.
+func trimVolumeSource(s *corev1.VolumeSource) (corev1.VolumeSource, bool) {
+	kept := corev1.VolumeSource{
+		PersistentVolumeClaim: s.PersistentVolumeClaim, HostPath: s.HostPath, AWSElasticBlockStore: s.AWSElasticBlockStore,
+		GCEPersistentDisk: s.GCEPersistentDisk, AzureDisk: s.AzureDisk, Cinder: s.Cinder,
+	}
+	if s.Ephemeral != nil && s.Ephemeral.VolumeClaimTemplate != nil {
+		template := &corev1.PersistentVolumeClaimTemplate{Spec: trimClaimSpec(&s.Ephemeral.VolumeClaimTemplate.Spec)}
+		kept.Ephemeral = &corev1.EphemeralVolumeSource{VolumeClaimTemplate: template}
+	}
+	if s.ISCSI != nil {
+		kept.ISCSI = &corev1.ISCSIVolumeSource{IQN: s.ISCSI.IQN, ReadOnly: s.ISCSI.ReadOnly}
+	}
+	if s.RBD != nil {
+		kept.RBD = &corev1.RBDVolumeSource{RBDPool: s.RBD.RBDPool, RBDImage: s.RBD.RBDImage, ReadOnly: s.RBD.ReadOnly}
+	}
+	return kept, kept != corev1.VolumeSource{}
+}

@@ -1,0 +1,197 @@
+package dump
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+// maxListDepth bounds lists within lists.
+const maxListDepth = 8
+
+// lenientSyntax takes what the API server takes.
+var lenientSyntax = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// decodeOptions skips the bulkiest of the fields that object.Trim would drop anyway.
+var decodeOptions = json.JoinOptions(lenientSyntax, json.WithUnmarshalers(json.JoinUnmarshalers(
+	skip[[]metav1.ManagedFieldsEntry](),
+	skip[[]corev1.EnvVar](),
+	skip[[]corev1.VolumeMountStatus](),
+	skip[corev1.SecurityContext](),
+	skip[corev1.ProjectedVolumeSource](),
+	skip[corev1.HTTPGetAction](),
+	json.UnmarshalFromFunc(func(d *jsontext.Decoder, t *metav1.Time) error { return json.UnmarshalDecode(d, &t.Time) }),
+)))
+
+func skip[T any]() *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *T) error { return d.SkipValue() })
+}
+
+func (r *reader) decode(it item, text []byte) {
+	if it.yaml {
+		var err error
+		if text, err = yaml.YAMLToJSON(text); err != nil {
+			line, cause := yamlError(err)
+			r.report(it.file, it.line+line, cause)
+			return
+		}
+	}
+	r.decodeValue(it, text, 0)
+}
+
+// decodeValue takes an object, or a list that was not split.
+func (r *reader) decodeValue(it item, data jsontext.Value, depth int) {
+	if depth > maxListDepth {
+		r.report(it.file, it.line, fmt.Errorf("lists are nested more than %d deep", maxListDepth))
+		return
+	}
+	var whole struct {
+		Items []jsontext.Value `json:"items"`
+	}
+	var err error
+	switch objectType := typeOf(data); {
+	case data.Kind() == '[':
+		err = json.Unmarshal(data, &whole.Items, lenientSyntax)
+	case isList(objectType):
+		it.list = &list{file: it.file, itemType: itemTypeOf(objectType), complete: true}
+		if err = r.noteList(it.file, objectType, data); err == nil {
+			err = json.Unmarshal(data, &whole, lenientSyntax)
+		}
+	case data.Kind() == '{':
+		r.decodeObject(it, objectType, data)
+	}
+	if err != nil {
+		r.report(it.file, it.line, decodeError(err))
+	}
+	for _, member := range whole.Items {
+		r.decodeValue(it, member, depth+1)
+	}
+}
+
+func (r *reader) decodeObject(it item, objectType metav1.TypeMeta, data []byte) {
+	if objectType.Kind == "" && it.list != nil {
+		itemType, ok := it.list.typeFor(it, data)
+		if !ok {
+			return
+		}
+		if implied, ok := it.file.impliedKind(); ok && itemType.Kind == "" {
+			itemType.APIVersion, itemType.Kind = implied.Info().ToAPIVersionAndKind()
+		}
+		if itemType.Kind != "" {
+			objectType = itemType
+		}
+	}
+	if objectType.Kind == "" || objectType.APIVersion == "" {
+		r.decodeUntyped(it, objectType, data)
+		return
+	}
+	it.file.input.answered.Store(true)
+	kind, ok := object.Lookup(objectType.APIVersion, objectType.Kind)
+	if !ok {
+		return // Secrets end here, undecoded.
+	}
+	obj := kind.Info().New()
+	err := decodeError(json.Unmarshal(data, obj, decodeOptions))
+	if err == nil {
+		obj.GetObjectKind().SetGroupVersionKind(objectType.GroupVersionKind())
+		err = r.sink.Add(kind, obj)
+	}
+	if err != nil {
+		r.reportKind(it.file, it.line, fmt.Errorf("%s %s: %w", objectType.Kind, nameOf(data), err), kind.String())
+	}
+}
+
+// decodeUntyped passes over other programs' files, but not over an object that lost half its type.
+func (r *reader) decodeUntyped(it item, objectType metav1.TypeMeta, data []byte) {
+	var fields struct {
+		Metadata jsontext.Value `json:"metadata"`
+		// Info is where Troubleshoot saves the API server's version.
+		Info struct {
+			GitVersion string `json:"gitVersion"`
+		} `json:"info"`
+	}
+	if json.Unmarshal(data, &fields, lenientSyntax) != nil {
+		return
+	}
+	if strings.HasSuffix(it.file.name, "cluster_version.json") {
+		r.sink.Coverage().SetServerVersion(fields.Info.GitVersion)
+	}
+	if fields.Metadata != nil && objectType != (metav1.TypeMeta{}) {
+		r.report(it.file, it.line, fmt.Errorf("object %s needs both apiVersion and kind", nameOf(data)))
+	}
+}
+
+type peeker struct {
+	text    bytes.Buffer
+	decoder jsontext.Decoder
+}
+
+var peekers = sync.Pool{New: func() any { return new(peeker) }}
+
+// typeOf reads no further than it must. The type usually comes first.
+func typeOf(data []byte) (t metav1.TypeMeta) {
+	p := peekers.Get().(*peeker)
+	defer peekers.Put(p)
+	p.text = *bytes.NewBuffer(data)
+	p.decoder.Reset(&p.text, lenientSyntax)
+	if token, err := p.decoder.ReadToken(); err != nil || token.Kind() != '{' {
+		return t
+	}
+	for (t.APIVersion == "" || t.Kind == "") && p.decoder.PeekKind() == '"' {
+		name, _ := p.decoder.ReadValue() // the text is known to be valid
+		var field *string
+		switch string(name) {
+		case `"apiVersion"`:
+			field = &t.APIVersion
+		case `"kind"`:
+			field = &t.Kind
+		}
+		if field != nil && p.decoder.PeekKind() == '"' {
+			value, _ := p.decoder.ReadToken()
+			*field = value.String()
+		} else if p.decoder.SkipValue() != nil {
+			break
+		}
+	}
+	return t
+}
+
+func nameOf(data []byte) string {
+	var named struct {
+		Metadata struct {
+			Namespace string `json:"namespace"`
+			Name      string `json:"name"`
+		} `json:"metadata"`
+	}
+	if json.Unmarshal(data, &named, lenientSyntax) != nil || named.Metadata.Name == "" {
+		return "(unnamed)"
+	}
+	return strings.TrimPrefix(named.Metadata.Namespace+"/"+named.Metadata.Name, "/")
+}
+
+// decodeError names the field and what belongs there. It leaves out the value, which may be a secret.
+func decodeError(err error) error {
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok || semantic.GoType == nil {
+		return err
+	}
+	var path []string
+	for token := range semantic.JSONPointer.Tokens() {
+		path = append(path, token)
+	}
+	want := strings.ToLower(semantic.GoType.Name())
+	if want == "" {
+		want = map[bool]string{true: "list", false: "mapping"}[semantic.GoType.Kind().String() == "slice"]
+	}
+	return fmt.Errorf("%s is not a valid %s", strings.Join(path, "."), want)
+}

@@ -1,0 +1,128 @@
+// Package dump reads a saved cluster: kubectl's JSON and YAML, squall's snapshots, and support bundles, as
+// files, directories, archives or a stream. It holds one object at a time, whatever the size of the input.
+package dump
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+// Limits on input. Past one, the file is refused with a problem that names the limit.
+const (
+	// MaxObjectBytes bounds one object. The API server itself takes no more than 3 MiB.
+	MaxObjectBytes = 32 << 20
+	// MaxNesting bounds archives and compressed files within one another.
+	MaxNesting = 4
+	// MaxExpansion bounds how many times its own size a compressed file may unpack to, past the first MaxObjectBytes.
+	MaxExpansion = 500
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Read adds the objects under each path to sink. What cannot be read is reported to the sink's coverage and
+// the rest goes on. An error means that a path does not exist, or that ctx ended.
+func Read(ctx context.Context, paths []string, stdin io.Reader, sink object.Sink) error {
+	r := &reader{ctx: ctx, sink: sink, batches: make(chan *batch, runtime.GOMAXPROCS(0))}
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(r.decodeBatches)
+	}
+	var err error
+	for _, path := range paths {
+		if err = r.path(path, stdin); err != nil {
+			break
+		}
+	}
+	r.flush()
+	close(r.batches)
+	workers.Wait()
+	for _, in := range r.named {
+		if !in.answered.Load() {
+			r.report(in.file(in.name), 0, errors.New("it holds no Kubernetes objects"))
+		}
+	}
+	return errors.Join(err, ctx.Err())
+}
+
+// reader splits files into objects on one goroutine, and decodes them on all cores.
+type reader struct {
+	ctx     context.Context
+	sink    object.Sink
+	named   []*input
+	filling *batch
+	batches chan *batch
+	spare   sync.Pool
+}
+
+func (r *reader) path(path string, stdin io.Reader) error {
+	in := &input{name: path}
+	if path == Stdin {
+		in.name = "standard input"
+		r.named = append(r.named, in)
+		r.stream(in.file(in.name), stdin, 0)
+		return nil
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", path, withoutPath(err))
+	}
+	r.named = append(r.named, in)
+	if !info.IsDir() {
+		r.open(in.file(path))
+		return nil
+	}
+	return fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		f := in.member(filepath.Join(path, name))
+		switch {
+		case err != nil:
+			r.report(f, 0, withoutPath(err))
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case !entry.IsDir() && !passOver(f.name):
+			// Stat follows a link to a file. Links to directories, which can loop, and pipes are left alone.
+			if target, err := os.Stat(f.name); err != nil && f.strict {
+				r.report(f, 0, withoutPath(err))
+			} else if err == nil && target.Mode().IsRegular() {
+				r.open(f)
+			}
+		}
+		return r.ctx.Err()
+	})
+}
+
+func (r *reader) open(f *file) {
+	content, err := os.Open(f.name)
+	if err != nil {
+		r.report(f, 0, withoutPath(err))
+		return
+	}
+	defer content.Close()
+	r.stream(f, content, 0)
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// report records that f could not be read from line on.
+func (r *reader) report(f *file, line int, cause error) {
+	r.reportKind(f, line, cause, f.affects())
+}
+
+func (r *reader) reportKind(f *file, line int, cause error, affects string) {
+	f.input.answered.Store(true)
+	r.sink.Coverage().Report(object.Problem{Source: f.name, Line: line, Cause: cause.Error(), Affects: affects})
+}

@@ -1,0 +1,116 @@
+package live
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+const (
+	pageSize = 500
+	// maxRestarts bounds how often a list starts again because its continue token expired.
+	maxRestarts = 3
+)
+
+// list reads every page of one kind. Each page is stored while the next is fetched.
+func (r *reader) list(ctx context.Context, kind object.Kind, version, namespace string) error {
+	var storing errgroup.Group
+	storing.SetLimit(1)
+	defer storing.Wait() //nolint:errcheck // store reports its own problems
+	next := ""
+	for restarts := 0; ; {
+		objects, token, err := r.page(ctx, kind, version, namespace, next)
+		if apierrors.IsResourceExpired(err) && restarts < maxRestarts {
+			restarts, next = restarts+1, "" // objects that come twice count once
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		storing.Go(func() error {
+			r.store(kind, objects)
+			return nil
+		})
+		if next = token; next == "" {
+			r.sink.Coverage().MarkListed(kind)
+			return nil
+		}
+	}
+}
+
+func (r *reader) page(ctx context.Context, kind object.Kind, version, namespace, token string) ([]object.Object, string, error) {
+	info := kind.Info()
+	prefix := path.Join("/apis", info.Group, version)
+	if info.Group == "" {
+		prefix = path.Join("/api", version)
+	}
+	request := r.client.Get().AbsPath(prefix).NamespaceIfScoped(namespace, namespace != "").Resource(info.Resource).
+		Param("limit", strconv.Itoa(pageSize)).
+		SetHeader("Accept", runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON)
+	if token != "" {
+		request.Param("continue", token)
+	}
+	result := request.Do(ctx)
+	if err := result.Error(); err != nil {
+		return nil, "", err
+	}
+	body, _ := result.Raw() // the same error
+	if kind == object.LonghornSettings {
+		return decodeSettings(body)
+	}
+	return decodeBuiltIn(info, body)
+}
+
+func decodeBuiltIn(info *object.KindInfo, body []byte) (objects []object.Object, token string, err error) {
+	list, got, err := scheme.Codecs.UniversalDeserializer().Decode(body, nil, nil)
+	if err != nil || got.Kind != info.Kind+"List" || got.Group != info.Group {
+		// The decoder's own message can quote the body.
+		return nil, "", fmt.Errorf("the answer is not a %sList", info.Kind)
+	}
+	// Each item is copied out, so that one kept object does not hold its whole page in memory.
+	err = meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
+		objects = append(objects, item.(object.Object))
+		return nil
+	})
+	return objects, list.(metav1.ListInterface).GetContinue(), err
+}
+
+// decodeSettings reads JSON, as custom resources have no protobuf form.
+func decodeSettings(body []byte) (objects []object.Object, token string, err error) {
+	var list struct {
+		Metadata metav1.ListMeta           `json:"metadata"`
+		Items    []*object.LonghornSetting `json:"items"`
+	}
+	if json.Unmarshal(body, &list) != nil {
+		return nil, "", fmt.Errorf("the answer is not a list of %s", object.LonghornSettings)
+	}
+	for _, setting := range list.Items {
+		if setting != nil {
+			objects = append(objects, setting)
+		}
+	}
+	return objects, list.Metadata.Continue, nil
+}
+
+func (r *reader) store(kind object.Kind, objects []object.Object) {
+	for _, obj := range objects {
+		if err := r.sink.Add(kind, obj); err != nil {
+			cause := fmt.Sprintf("%s: %v", path.Join(obj.GetNamespace(), obj.GetName()), err)
+			r.sink.Coverage().Report(object.Problem{Source: kind.String(), Cause: cause, Affects: kind.String()})
+		}
+	}
+	if total := r.objects.Add(int64(len(objects))); r.options.Progress != nil {
+		r.options.Progress(int(total))
+	}
+}

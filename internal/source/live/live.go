@@ -1,0 +1,127 @@
+// Package live reads a running cluster through its API server, and cannot write to it.
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+// Options say how to read a cluster.
+type Options struct {
+	// Namespace is read in place of the whole cluster for any kind where that is forbidden.
+	Namespace string
+	// Progress, if set, is called from several goroutines with the number of objects read so far.
+	Progress func(objects int)
+}
+
+const (
+	// parallelLists keeps a busy API server's share of the work small.
+	parallelLists = 4
+	// defaultTimeout bounds each request, as the API server itself does.
+	defaultTimeout = time.Minute
+)
+
+// Read adds the cluster's objects to sink. A list that fails is reported to the sink's coverage and the rest
+// goes on. An error means that the cluster cannot be reached at all, or that ctx ended.
+func Read(ctx context.Context, config *rest.Config, options Options, sink object.Sink) error {
+	config = rest.CopyConfig(config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next} })
+	config.QPS = -1 // parallelLists is the limit
+	config.WarningHandler = rest.NoWarnings{}
+	if config.Timeout == 0 {
+		config.Timeout = defaultTimeout
+	}
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return fmt.Errorf("connect to %s: %w", config.Host, err)
+	}
+	r := &reader{client: client.RESTClient(), options: options, sink: sink}
+	version, err := client.ServerVersionWithContext(ctx)
+	switch {
+	case err == nil:
+		sink.Coverage().SetServerVersion(version.GitVersion)
+	case apierrors.IsUnauthorized(err) || !errors.As(err, new(apierrors.APIStatus)):
+		return fmt.Errorf("connect to %s: %w", config.Host, err)
+	}
+	sink.Coverage().SawTime(time.Now())
+
+	var lists errgroup.Group
+	lists.SetLimit(parallelLists)
+	// Pods take longest, so they go first.
+	for kind := object.KindCount; kind > 0; {
+		kind--
+		read := func() { r.readKind(ctx, kind, kind.Info().Version) }
+		if kind == object.LonghornSettings {
+			read = func() { r.readDiscovered(ctx, client) }
+		}
+		lists.Go(func() error {
+			read()
+			return ctx.Err()
+		})
+	}
+	return lists.Wait()
+}
+
+type reader struct {
+	client  rest.Interface
+	options Options
+	sink    object.Sink
+	objects atomic.Int64
+}
+
+// readDiscovered reads the custom resources that squall knows, if the cluster serves them.
+func (r *reader) readDiscovered(ctx context.Context, client *discovery.DiscoveryClient) {
+	groups, _, err := client.ServerGroupsAndResourcesWithContext(ctx)
+	if failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err); partial {
+		for group := range failed {
+			r.sink.Coverage().Report(object.Problem{Source: "API group " + group.String(), Cause: "discovery failed: the service behind it does not answer"})
+		}
+	} else if err != nil {
+		r.sink.Coverage().Report(object.Problem{Source: "API discovery", Cause: describe(err), Affects: object.LonghornSettings.String()})
+	}
+	for _, group := range groups {
+		if group.Name == object.LonghornSettings.Info().Group {
+			r.readKind(ctx, object.LonghornSettings, group.PreferredVersion.Version)
+		}
+	}
+}
+
+func (r *reader) readKind(ctx context.Context, kind object.Kind, version string) {
+	if kind == object.Leases {
+		// The Lease only refines a time by seconds, so doing without it is not worth a report.
+		_ = r.list(ctx, kind, version, metav1.NamespaceSystem)
+		return
+	}
+	err := r.list(ctx, kind, version, metav1.NamespaceAll)
+	if err == nil {
+		return
+	}
+	problem := object.Problem{Source: kind.String(), Cause: describe(err), Affects: kind.String()}
+	if apierrors.IsForbidden(err) && kind.Info().Namespaced && r.options.Namespace != "" &&
+		r.list(ctx, kind, version, r.options.Namespace) == nil {
+		problem.Cause, problem.Except = "forbidden to list outside namespace "+r.options.Namespace, r.options.Namespace
+	}
+	r.sink.Coverage().Report(problem)
+}
+
+func describe(err error) string {
+	switch {
+	case apierrors.IsForbidden(err):
+		return "forbidden to list"
+	case apierrors.IsNotFound(err):
+		return "not served by this cluster"
+	}
+	return "list failed: " + err.Error()
+}
