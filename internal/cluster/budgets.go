@@ -1,0 +1,84 @@
+package cluster
+
+import (
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+// addBudgets mirrors pkg/controller/disruption in 1.34. It computes each budget rather than trust a status,
+// which may be stale or missing.
+func (b *builder) addBudgets() {
+	podsOf := map[*Class][]PodID{}
+	for id := range b.Pods {
+		podsOf[b.Pods[id].Class] = append(podsOf[b.Pods[id].Class], PodID(id))
+	}
+	for _, pdb := range object.All[*policyv1.PodDisruptionBudget](b.set, object.Budgets) {
+		budget := Budget{
+			Name:        pdb.Name,
+			AlwaysAllow: ptr.Deref(pdb.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow,
+			SelectsAll:  selectsAll(pdb.Spec.Selector),
+		}
+		var pods []PodID
+		for _, c := range b.selectClasses(pdb.Spec.Selector, pdb.Namespace).members {
+			c.Budgets = append(c.Budgets, BudgetID(len(b.Budgets)))
+			pods = append(pods, podsOf[c]...)
+		}
+		for _, id := range pods {
+			if pod := &b.Pods[id]; pod.Ready && !pod.Terminating {
+				budget.Healthy++
+			}
+		}
+		b.setNeeded(&budget, pdb, pods)
+		b.Budgets = append(b.Budgets, budget)
+	}
+}
+
+func (b *builder) setNeeded(budget *Budget, pdb *policyv1.PodDisruptionBudget, pods []PodID) {
+	limit := pdb.Spec.MinAvailable
+	switch {
+	case pdb.Spec.MaxUnavailable != nil:
+		limit = pdb.Spec.MaxUnavailable
+		budget.Limit = "maxUnavailable: " + limit.String()
+	case limit != nil:
+		budget.Limit = "minAvailable: " + limit.String()
+		if limit.Type == intstr.Int {
+			budget.Needed = limit.IntVal
+			return
+		}
+	default:
+		budget.Limit, budget.Frozen = "no limit set", true
+		return
+	}
+	expected := b.expectedPods(pdb, pods)
+	scaled, _ := intstr.GetScaledValueFromIntOrPercent(limit, int(expected), true) // validated when it was read
+	budget.Needed, budget.Frozen = int32(scaled), expected == 0
+	if pdb.Spec.MaxUnavailable != nil {
+		budget.Needed = max(expected-int32(scaled), 0)
+	}
+}
+
+// expectedPods adds up the replicas of the pods' owners. It is 0 if one of them has no replica count.
+func (b *builder) expectedPods(pdb *policyv1.PodDisruptionBudget, pods []PodID) (expected int32) {
+	counted := map[*int32]bool{}
+	for _, id := range pods {
+		switch b.Workloads[b.Pods[id].Workload].Style {
+		case Bare:
+			continue
+		case Daemon, Batch, Static:
+			return 0
+		case Foreign:
+			// Only the controller knows whether this owner has a scale subresource.
+			if pdb.Status.ObservedGeneration > 0 {
+				return pdb.Status.ExpectedPods
+			}
+		}
+		if scale := b.scales[id]; !counted[scale] {
+			counted[scale] = true
+			expected += *scale
+		}
+	}
+	return expected
+}

@@ -1,0 +1,221 @@
+// Package cluster is the indexed, immutable model that simulations run on. Everything has a dense ID in name
+// order, and every selector has been matched once, so a simulation only ever looks at integers and bitsets.
+package cluster
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/timing"
+)
+
+// IDs index the slices of a Cluster.
+type (
+	NodeID     int32
+	PodID      int32
+	WorkloadID int32
+	VolumeID   int32
+	BudgetID   int32
+	// A TallyID names a set of pods that the scheduler counts per node, such as those that a selector matches.
+	TallyID int32
+	// A ResourceID names something that nodes have a limited amount of.
+	ResourceID int32
+)
+
+// None stands for a missing ID of any type.
+const None = -1
+
+// The resources that every cluster has.
+const (
+	CPU ResourceID = iota
+	Memory
+	PodSlots
+)
+
+// Never is the delay of something that does not happen.
+const Never time.Duration = -1
+
+// Cluster must not be changed once it is built.
+type Cluster struct {
+	// Nodes holds the cluster's NodeCount nodes, and then a spare for each, which joins if that node is replaced.
+	Nodes     []Node
+	NodeCount int
+	Zones     []Zone
+	Pods      []Pod
+	Workloads []Workload
+	Volumes   []Volume
+	Budgets   []Budget
+
+	Resources []Resource
+	// Allocatable and Reserved hold len(Resources) amounts per node. Reserved is in use, but by no pod.
+	Allocatable, Reserved []int64
+	TallyCount            int
+	// LowestPriority is that of the least important pod. No pod at or below it can preempt.
+	LowestPriority int32
+
+	// Version is the control plane's, or "" if nothing tells it. Minor is then the newest that squall knows.
+	Version string
+	Minor   int
+	Timings timing.Timings
+	// Leader is the node whose controller manager holds the lease, which lasts LeaderLease.
+	Leader      NodeID
+	LeaderLease time.Duration
+	// LonghornFrees holds the styles of workload whose pods Longhorn removes from a dead node.
+	LonghornFrees map[Style]bool
+
+	// NodesUnread says that no Node was read, so Nodes holds only names that pods gave.
+	NodesUnread bool
+	// PlacementDoubts apply to every pod that needs a new node.
+	PlacementDoubts Doubts
+	// Absent lists the kinds that the input does not speak for.
+	Absent   []object.Kind
+	Problems []object.Problem
+	SavedAt  time.Time
+}
+
+// Resource is CPU, memory, an extended resource, or the volumes that one driver can attach.
+type Resource struct {
+	Name   corev1.ResourceName
+	Attach bool
+}
+
+// Node is a machine.
+type Node struct {
+	Name   string
+	Labels map[string]string
+	// Zone indexes Cluster.Zones.
+	Zone int32
+	// Taints are those that no scenario changes. The others are in Marks.
+	Taints []corev1.Taint
+	Marks  Marks
+	Ready  bool
+	// Unread says that only the name is known.
+	Unread       bool
+	ControlPlane bool
+	// Disposable says that a cloud provider made the machine, and may replace it at any time.
+	Disposable bool
+	// Uncounted says that it has no say in whether its zone is disrupted.
+	Uncounted bool
+	Pods      []PodID
+}
+
+// Zone is a group of nodes as the node lifecycle controller sees it: by region and zone label.
+// Nodes with neither form one zone, whose name is empty.
+type Zone struct {
+	Name  string
+	Nodes []NodeID
+	// Counted is how many of its nodes decide its state, and NotReady how many of those are down already.
+	Counted, NotReady int
+}
+
+// Spare returns the node that takes the place of n when n is replaced.
+func (c *Cluster) Spare(n NodeID) NodeID { return n + NodeID(c.NodeCount) }
+
+// Style is how a workload's controller answers the loss of a pod.
+type Style uint8
+
+// The styles.
+const (
+	// Bare pods have no controller.
+	Bare Style = iota
+	// Static pods are run by the kubelet of one node.
+	Static
+	// Replicated pods are replaced as soon as they are marked for deletion.
+	Replicated
+	// Stateful pods are replaced once the old object is gone.
+	Stateful
+	Daemon
+	Batch
+	// Foreign pods belong to a controller that squall does not know.
+	Foreign
+)
+
+// Workload is the object that a person would edit, with its pods.
+type Workload struct {
+	Kind, Namespace, Name string
+	Style                 Style
+	// Pods are in order of ordinal for a StatefulSet, and otherwise of name.
+	Pods []PodID
+	// Desired is how many pods it wants, and Ready how many serve.
+	Desired, Ready int32
+	// Ordered and MinReady are a StatefulSet's, and Job is a Job's.
+	Ordered  bool
+	MinReady time.Duration
+	Job      *object.JobPolicy
+	// Doubts apply whenever the workload is touched, and DrainDoubts when a drain touches it.
+	Doubts, DrainDoubts Doubts
+}
+
+// Pod is a pod that has not finished.
+type Pod struct {
+	Name     string
+	Workload WorkloadID
+	// Node is None while the pod is not scheduled.
+	Node NodeID
+	// Class is what it occupies now, and Next what its replacement would ask for.
+	Class, Next *Class
+	// Pin is the only node that it can run on: that of a DaemonSet's pod, or the one that its template names.
+	Pin NodeID
+	// Bypasses says that its template names a node, so no scheduler is asked.
+	Bypasses bool
+	// Ordinal is its index in its workload's Pods.
+	Ordinal int32
+	Started int64
+	// Ready is what the API says. The pod serves only if its node is Ready too and it is not Terminating.
+	Ready, Running, Terminating bool
+	// Pending is the phase, in which no budget protects a pod.
+	Pending bool
+	// Starting says that it has a node and waits for a volume that is attached elsewhere.
+	Starting bool
+	// Doomed says that no pod of its revision has become Ready, so a replacement is not expected to either.
+	Doomed bool
+}
+
+// Budget is a PodDisruptionBudget, computed as the disruption controller does it.
+type Budget struct {
+	Name string
+	// Limit is its rule as written, such as "minAvailable: 1".
+	Limit string
+	// Healthy is how many of its pods are Ready now, and Needed how many must stay so.
+	Healthy, Needed int32
+	// Frozen says that it allows nothing, because it cannot work out how many pods to expect.
+	Frozen bool
+	// AlwaysAllow says that pods that are not Ready may always be evicted.
+	AlwaysAllow bool
+	// SelectsAll says that its selector is empty. Preemption takes no notice of such a budget.
+	SelectsAll bool
+}
+
+// Allowed returns how many evictions the budget permits while healthy of its pods are Ready.
+func (b *Budget) Allowed(healthy int32) int32 {
+	if b.Frozen {
+		return 0
+	}
+	return max(healthy-b.Needed, 0)
+}
+
+// Volume is a claim, or a disk that a pod names directly.
+type Volume struct {
+	Namespace, Name string
+	// Nodes are those that can reach it.
+	Nodes NodeSet
+	// Home is the node whose own disk holds the data, or None.
+	Home NodeID
+	// HostPath says that the data is on whichever node the pod runs on, and nothing keeps the pod there.
+	HostPath bool
+	// Exclusive says that it must be detached from one node before it can be attached to another.
+	Exclusive  bool
+	AttachedTo NodeID
+	// SinglePod is the access mode ReadWriteOncePod.
+	SinglePod bool
+	Longhorn  bool
+	// Slot is the attach limit that it counts against, or None.
+	Slot ResourceID
+	// Tally counts the pods that use it.
+	Tally TallyID
+	Users []PodID
+	// Doubts apply when a pod that uses it has to move.
+	Doubts Doubts
+}

@@ -1,0 +1,155 @@
+package cluster
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+type replacementKey struct {
+	pod, template *corev1.PodSpec
+	edited, stale bool
+}
+
+// replacement returns what the pod's controller would create in its place.
+//
+// A template has not been through admission, which adds tolerations, default requests, sidecars and more.
+// The pod has, so it is the better witness for as long as it agrees with the template. Where it does not,
+// the template decides, and the pod only supplies what admission adds.
+func (b *builder) replacement(m member, style Style) object.Template {
+	if m.parent == nil || len(m.parent.Template.Spec.Containers) == 0 {
+		return m.Template
+	}
+	next, template := m.Template, m.parent.Template
+	stale := false
+	if policy := m.parent.StatefulSet; policy != nil {
+		revision := m.Labels.Set[appsv1.StatefulSetRevisionLabel]
+		stale = revision != "" && policy.UpdateRevision != "" && revision != policy.UpdateRevision
+		if stale && ordinalOf(m.Name) < int(policy.FirstUpdated) {
+			return m.Template
+		}
+		if stale {
+			next.Labels = &object.Labels{Set: maps.Clone(m.Labels.Set)}
+			maps.Copy(next.Labels.Set, template.Labels.Set)
+			next.Labels.Set[appsv1.StatefulSetRevisionLabel] = policy.UpdateRevision
+		}
+	}
+	if style == Replicated && m.parent.Owner.Kind == "" {
+		// The template of a ReplicaSet that stands alone can change with no trace on its pods.
+		stale = !placedAlike(m.Spec, template.Spec)
+	}
+	next.Spec = memo(&b.replacements, replacementKey{m.Spec, template.Spec, m.Edited, stale}, func() *corev1.PodSpec {
+		if stale {
+			return b.admit(template.Spec, m.Spec)
+		}
+		return withRequests(m.Spec, template.Spec, m.Edited)
+	})
+	return next
+}
+
+func placedAlike(pod, template *corev1.PodSpec) bool {
+	equal := equality.Semantic.DeepEqual
+	return equal(pod.NodeSelector, template.NodeSelector) && equal(pod.Affinity, template.Affinity) &&
+		equal(pod.TopologySpreadConstraints, template.TopologySpreadConstraints) && pod.PriorityClassName == template.PriorityClassName &&
+		len(pod.Tolerations) >= len(template.Tolerations) && equal(pod.Tolerations[:len(template.Tolerations)], template.Tolerations)
+}
+
+// withRequests returns the pod's spec with the requests that a new pod would have. A resized pod goes back
+// to the template's. Otherwise the larger counts, since admission may have raised it and may do so again.
+func withRequests(pod, template *corev1.PodSpec, resized bool) *corev1.PodSpec {
+	next := pod
+	for i := range pod.Containers {
+		stated := containerNamed(template.Containers, pod.Containers[i].Name)
+		if stated == nil {
+			continue
+		}
+		for name, want := range stated.Resources.Requests {
+			if order := want.Cmp(pod.Containers[i].Resources.Requests[name]); order > 0 || order < 0 && resized {
+				if next == pod {
+					next = pod.DeepCopy()
+				}
+				setRequest(&next.Containers[i], name, stated.Resources.Requests)
+			}
+		}
+	}
+	return next
+}
+
+// admit returns the template as a pod, with what admission did to an older pod of the same workload.
+func (b *builder) admit(template, witness *corev1.PodSpec) *corev1.PodSpec {
+	spec := template.DeepCopy()
+	spec.InitContainers = admitContainers(spec.InitContainers, witness.InitContainers)
+	spec.Containers = admitContainers(spec.Containers, witness.Containers)
+	if equality.Semantic.DeepEqual(spec.RuntimeClassName, witness.RuntimeClassName) {
+		spec.Overhead = witness.Overhead
+	}
+	spec.Priority, spec.PreemptionPolicy = witness.Priority, witness.PreemptionPolicy
+	if spec.PriorityClassName != witness.PriorityClassName {
+		spec.Priority, spec.PreemptionPolicy = nil, nil
+		for _, class := range object.All[*schedulingv1.PriorityClass](b.set, object.PriorityClasses) {
+			if class.Name == spec.PriorityClassName || spec.PriorityClassName == "" && class.GlobalDefault {
+				spec.Priority, spec.PreemptionPolicy = &class.Value, class.PreemptionPolicy
+			}
+		}
+	}
+	// As in plugin/pkg/admission/defaulttolerationseconds.
+	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
+		if !slices.ContainsFunc(template.Tolerations, func(t corev1.Toleration) bool {
+			return (t.Key == key || t.Key == "") && (t.Effect == corev1.TaintEffectNoExecute || t.Effect == "")
+		}) {
+			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{
+				Key: key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute,
+				TolerationSeconds: new(int64(b.Timings.DefaultToleration / time.Second)),
+			})
+		}
+	}
+	return spec
+}
+
+// admitContainers fills in missing requests. A container that only the witness has counts as injected,
+// which errs toward asking for more.
+func admitContainers(containers, witnesses []corev1.Container) []corev1.Container {
+	for i := range containers {
+		c := &containers[i]
+		defaults := []corev1.ResourceList{c.Resources.Limits}
+		if witness := containerNamed(witnesses, c.Name); witness != nil {
+			defaults = append(defaults, witness.Resources.Requests)
+		}
+		for _, list := range defaults {
+			for name := range list {
+				if _, stated := c.Resources.Requests[name]; !stated {
+					setRequest(c, name, list)
+				}
+			}
+		}
+	}
+	for i := range witnesses {
+		if containerNamed(containers, witnesses[i].Name) == nil {
+			containers = append(containers, witnesses[i])
+		}
+	}
+	return containers
+}
+
+func containerNamed(containers []corev1.Container, name string) *corev1.Container {
+	for i := range containers {
+		if containers[i].Name == name {
+			return &containers[i]
+		}
+	}
+	return nil
+}
+
+func setRequest(c *corev1.Container, name corev1.ResourceName, from corev1.ResourceList) {
+	if c.Resources.Requests == nil {
+		c.Resources.Requests = corev1.ResourceList{}
+	}
+	c.Resources.Requests[name] = from[name]
+}

@@ -1,0 +1,177 @@
+package cluster
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+type namespacedLabel struct {
+	namespace string
+	label
+}
+
+type selectorIndex struct {
+	namespaces         []string
+	classesByNamespace map[string][]*Class
+	classesByLabel     map[namespacedLabel][]*Class
+	// servicesByLabel files each Service's selector under one of its labels.
+	servicesByLabel map[namespacedLabel][]map[string]string
+
+	groups              map[string]*group
+	namespaceSelections map[string][]string
+}
+
+// group is the classes that a selector matches, with the tally that counts their pods.
+type group struct {
+	key     string
+	members []*Class
+	invalid bool
+	// tally is None until a constraint needs it.
+	tally TallyID
+}
+
+func (b *builder) indexClasses() {
+	b.classesByNamespace, b.classesByLabel = map[string][]*Class{}, map[namespacedLabel][]*Class{}
+	for _, c := range b.classes {
+		b.classesByNamespace[c.Namespace] = append(b.classesByNamespace[c.Namespace], c)
+		for key, value := range c.template.Labels.Set {
+			l := namespacedLabel{c.Namespace, label{key, value}}
+			b.classesByLabel[l] = append(b.classesByLabel[l], c)
+		}
+	}
+	b.namespaces = slices.Sorted(maps.Keys(b.classesByNamespace))
+	b.servicesByLabel = map[namespacedLabel][]map[string]string{}
+	for _, service := range object.All[*corev1.Service](b.set, object.Services) {
+		var rarest namespacedLabel
+		for _, key := range slices.Sorted(maps.Keys(service.Spec.Selector)) {
+			l := namespacedLabel{service.Namespace, label{key, service.Spec.Selector[key]}}
+			if rarest.key == "" || len(b.classesByLabel[l]) < len(b.classesByLabel[rarest]) {
+				rarest = l
+			}
+		}
+		b.servicesByLabel[rarest] = append(b.servicesByLabel[rarest], service.Spec.Selector)
+	}
+}
+
+// selectClasses matches a selector in some namespaces. A nil selector matches nothing.
+func (b *builder) selectClasses(selector *metav1.LabelSelector, namespaces ...string) *group {
+	key := ""
+	if selector != nil {
+		key = strings.Join(namespaces, ",") + "|" + keyOf(selector)
+	}
+	return memo(&b.groups, key, func() *group {
+		g := &group{key: key, tally: None}
+		matcher, err := metav1.LabelSelectorAsSelector(selector)
+		if g.invalid = err != nil; g.invalid || selector == nil {
+			return g
+		}
+		for _, namespace := range namespaces {
+			for _, c := range b.candidateClasses(selector, namespace) {
+				if matcher.Matches(labels.Set(c.template.Labels.Set)) {
+					g.members = append(g.members, c)
+				}
+			}
+		}
+		return g
+	})
+}
+
+func (b *builder) candidateClasses(selector *metav1.LabelSelector, namespace string) []*Class {
+	fewest := b.classesByNamespace[namespace]
+	consider := func(key, value string) {
+		if classes := b.classesByLabel[namespacedLabel{namespace, label{key, value}}]; len(classes) < len(fewest) {
+			fewest = classes
+		}
+	}
+	for key, value := range selector.MatchLabels {
+		consider(key, value)
+	}
+	for _, r := range selector.MatchExpressions {
+		if r.Operator == metav1.LabelSelectorOpIn && len(r.Values) == 1 {
+			consider(r.Key, r.Values[0])
+		}
+	}
+	return fewest
+}
+
+// both returns the classes that are in two groups.
+func (b *builder) both(x, y *group) *group {
+	if x == y {
+		return x
+	}
+	key := "(" + x.key + ")&(" + y.key + ")"
+	return memo(&b.groups, key, func() *group {
+		inY := make(map[*Class]bool, len(y.members))
+		for _, c := range y.members {
+			inY[c] = true
+		}
+		members := slices.DeleteFunc(slices.Clone(x.members), func(c *Class) bool { return !inY[c] })
+		return &group{key: key, members: members, invalid: x.invalid || y.invalid, tally: None}
+	})
+}
+
+func (b *builder) tallyOf(g *group) TallyID {
+	if g.tally == None {
+		g.tally = b.newTally()
+		for _, c := range g.members {
+			c.Tallies = append(c.Tallies, g.tally)
+		}
+	}
+	return g.tally
+}
+
+// termNamespaces returns the namespaces in which an affinity term of c looks for pods.
+func (b *builder) termNamespaces(c *Class, term *corev1.PodAffinityTerm) []string {
+	if term.NamespaceSelector == nil && len(term.Namespaces) == 0 {
+		return []string{c.Namespace}
+	}
+	namespaces := slices.Clone(term.Namespaces)
+	if selector := term.NamespaceSelector; selector != nil {
+		c.Doubts |= doubtIf(!selectsAll(selector) && !b.coverage.Listed(object.Namespaces), DoubtNamespaces)
+		namespaces = append(namespaces, b.selectNamespaces(selector)...)
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
+}
+
+func (b *builder) selectNamespaces(selector *metav1.LabelSelector) []string {
+	return memo(&b.namespaceSelections, keyOf(selector), func() []string {
+		matcher, err := metav1.LabelSelectorAsSelector(selector)
+		if err != nil {
+			return nil
+		}
+		return slices.DeleteFunc(slices.Clone(b.namespaces), func(name string) bool {
+			set := labels.Set{corev1.LabelMetadataName: name}
+			if namespace := object.Get[*corev1.Namespace](b.set, object.Namespaces, "", name); namespace != nil {
+				maps.Copy(set, namespace.Labels)
+			}
+			return !matcher.Matches(set)
+		})
+	})
+}
+
+func selectsAll(selector *metav1.LabelSelector) bool {
+	return selector != nil && len(selector.MatchLabels)+len(selector.MatchExpressions) == 0
+}
+
+// withLabelKeys narrows a selector by the pod's own values for some keys. Newer API servers have done so
+// already, and doing it twice changes nothing.
+func withLabelKeys(selector *metav1.LabelSelector, c *Class, operator metav1.LabelSelectorOperator, keys []string) *metav1.LabelSelector {
+	if selector == nil || len(keys) == 0 {
+		return selector
+	}
+	selector = selector.DeepCopy()
+	for _, key := range keys {
+		if value, ok := c.template.Labels.Set[key]; ok {
+			selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
+		}
+	}
+	return selector
+}

@@ -1,0 +1,184 @@
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/timing"
+)
+
+// family is a workload and its pods, before either has an ID.
+type family struct {
+	workloadKey
+	top     *object.Controller
+	members []member
+}
+
+type member struct {
+	*object.Pod
+	parent *object.Controller
+}
+
+func (b *builder) addWorkloads(pods []*object.Pod) {
+	var families map[workloadKey]*family
+	familyOf := func(key workloadKey, top *object.Controller) *family {
+		return memo(&families, key, func() *family { return &family{workloadKey: key, top: top} })
+	}
+	// A workload whose pods are all missing must still be heard of.
+	for _, kind := range []object.Kind{object.Deployments, object.StatefulSets, object.DaemonSets} {
+		for _, c := range b.set.Controllers(kind) {
+			familyOf(workloadKey{c.Namespace, kind.Info().Kind, c.Name, styleOf(kind)}, c)
+		}
+	}
+	for _, p := range pods {
+		l := b.lineageOf(p)
+		f := familyOf(l.workloadKey, l.top)
+		f.members = append(f.members, member{p, l.parent})
+	}
+	b.Pods, b.Workloads = make([]Pod, 0, len(pods)), make([]Workload, 0, len(families))
+	podsDamaged, budgetsDamaged := b.coverage.Damage(object.Pods), b.coverage.Damage(object.Budgets)
+	for _, f := range slices.SortedFunc(maps.Values(families), func(x, y *family) int {
+		return cmp.Or(cmp.Compare(x.namespace, y.namespace), cmp.Compare(x.name, y.name), cmp.Compare(x.kind, y.kind), cmp.Compare(x.style, y.style))
+	}) {
+		w := b.addWorkload(f)
+		w.Doubts |= doubtIf(f.incomplete(podsDamaged(f.namespace)), DoubtPods)
+		w.DrainDoubts = doubtIf(!b.coverage.Listed(object.Budgets) || budgetsDamaged(f.namespace), DoubtBudgets)
+	}
+}
+
+// incomplete reports whether some of the family's pods may exist without having been read.
+func (f *family) incomplete(podsDamaged bool) bool {
+	switch {
+	case f.style != Replicated && f.style != Stateful:
+		return false
+	case f.top == nil:
+		return podsDamaged
+	case podsDamaged:
+		return len(f.members) < int(max(f.top.Pods, f.top.Replicas))
+	}
+	return len(f.members) < int(f.top.Pods)
+}
+
+func (b *builder) addWorkload(f *family) *Workload {
+	id := WorkloadID(len(b.Workloads))
+	b.Workloads = append(b.Workloads, Workload{
+		Kind: f.kind, Namespace: f.namespace, Name: f.name, Style: f.style, Ordered: f.style == Stateful,
+		Doubts: doubtIf(f.style == Foreign, DoubtOwner) | doubtIf(f.top == nil && (f.style == Stateful || f.style == Batch), DoubtPolicy),
+	})
+	w := &b.Workloads[id]
+	if f.style == Stateful {
+		slices.SortStableFunc(f.members, func(x, y member) int { return cmp.Compare(ordinalOf(x.Name), ordinalOf(y.Name)) })
+	}
+	for _, m := range f.members {
+		b.addPod(id, f, m)
+	}
+	if f.top != nil {
+		w.Desired, w.Job = f.top.Replicas, f.top.Job
+		if policy := f.top.StatefulSet; policy != nil {
+			w.Ordered, w.MinReady = !policy.Parallel, timing.Seconds(int64(policy.MinReadySeconds))
+		}
+	}
+	return w
+}
+
+func (b *builder) addPod(workload WorkloadID, f *family, m member) {
+	w := &b.Workloads[workload]
+	pod := Pod{
+		Name: m.Name, Workload: workload, Node: b.nodeID(m.Node), Pin: b.nodeID(m.DaemonNode), Ordinal: int32(len(w.Pods)),
+		Started: m.Started, Ready: m.Ready, Running: m.Running, Terminating: m.Terminating, Pending: m.Pending && !m.Ready,
+	}
+	onLivingNode := pod.Node != None && b.Nodes[pod.Node].Ready
+	if pod.Terminating && (onLivingNode || pod.Node == None) {
+		return // it is leaving by itself, and would otherwise be in the way for ever
+	}
+	var ownerSelector *metav1.LabelSelector
+	template := cmp.Or(m.parent, f.top)
+	if template != nil {
+		ownerSelector = template.Selector
+		if name := template.Template.Spec.NodeName; name != "" && f.style != Daemon {
+			pod.Pin, pod.Bypasses = b.nodeID(name), true
+		}
+	}
+	pod.Class = b.class(f.namespace, m.Template, ownerSelector)
+	pod.Next = b.class(f.namespace, b.replacement(m, f.style), ownerSelector)
+	id := PodID(len(b.Pods))
+	if pod.Node != None {
+		node := &b.Nodes[pod.Node]
+		node.Pods = append(node.Pods, id)
+		w.Doubts |= doubtIf(node.Unread && !b.NodesUnread, DoubtPodZone)
+	}
+	if pod.Ready = pod.Ready && onLivingNode; pod.Ready {
+		w.Ready++
+	}
+	if !pod.Terminating {
+		w.Desired++ // unless the owner says otherwise
+	}
+	for _, v := range pod.Class.Volumes {
+		b.Volumes[v].Users = append(b.Volumes[v].Users, id)
+	}
+	scale := &w.Desired
+	if owner := cmp.Or(f.top, m.parent); owner != nil {
+		scale = &owner.Replicas
+	}
+	w.Pods, b.Pods, b.scales = append(w.Pods, id), append(b.Pods, pod), append(b.scales, scale)
+}
+
+func (b *builder) nodeID(name string) NodeID {
+	if id, ok := b.nodeIDs[name]; ok {
+		return id
+	}
+	return None
+}
+
+func ordinalOf(podName string) int {
+	ordinal, _ := strconv.Atoi(podName[strings.LastIndexByte(podName, '-')+1:]) // a name without one sorts first
+	return ordinal
+}
+
+// markSickPods tells pods that wait for a volume from pods that fail to start, and dooms the replacements
+// of a revision that has only the latter.
+func (b *builder) markSickPods() {
+	for i := range b.Workloads {
+		pods := b.Workloads[i].Pods
+		if int(b.Workloads[i].Ready) == len(pods) {
+			continue
+		}
+		works, fails := map[*Shape]bool{}, map[*Shape]bool{}
+		for _, id := range pods {
+			pod := &b.Pods[id]
+			pod.Starting = pod.Pending && pod.Node != None && slices.ContainsFunc(pod.Class.Volumes, func(v VolumeID) bool {
+				return b.Volumes[v].AttachedTo != None && b.Volumes[v].AttachedTo != pod.Node
+			})
+			if pod.Ready {
+				works[pod.Class.Shape] = true
+			} else if pod.Node != None && b.Nodes[pod.Node].Ready && !pod.Starting {
+				fails[pod.Class.Shape] = true
+			}
+		}
+		for _, id := range pods {
+			b.Pods[id].Doomed = fails[b.Pods[id].Class.Shape] && !works[b.Pods[id].Class.Shape]
+		}
+		if b.Workloads[i].Style == Stateful {
+			b.doomOldRevisions(pods, works, fails)
+		}
+	}
+}
+
+// doomOldRevisions covers a StatefulSet whose rollout is stuck: a healthy pod returns on the revision that fails.
+func (b *builder) doomOldRevisions(pods []PodID, works, fails map[*Shape]bool) {
+	updatedFails := slices.ContainsFunc(pods, func(id PodID) bool {
+		pod := &b.Pods[id]
+		return pod.Next == pod.Class && fails[pod.Class.Shape] && !works[pod.Class.Shape]
+	})
+	for _, id := range pods {
+		if pod := &b.Pods[id]; pod.Next.template.Labels != pod.Class.template.Labels {
+			pod.Doomed = updatedFails
+		}
+	}
+}

@@ -1,0 +1,69 @@
+// Package finding names what squall can find: the rules, their layers and severities, and what each means.
+package finding
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Rule is the fixed name of a root cause.
+type Rule string
+
+// The rules.
+const (
+	SingleReplica      Rule = "single-replica"
+	ColocatedReplicas  Rule = "colocated-replicas"
+	SingleDomain       Rule = "single-domain"
+	StatefulSetStuck   Rule = "statefulset-stuck"
+	StatefulSetOrdered Rule = "statefulset-ordered"
+	SlowEviction       Rule = "slow-eviction"
+	EvictionHalted     Rule = "eviction-halted"
+	NodePinned         Rule = "node-pinned"
+	VolumePinned       Rule = "volume-pinned"
+	VolumeAttachStuck  Rule = "volume-attach-stuck"
+	NoCapacity         Rule = "no-capacity"
+	PlacementBlocked   Rule = "placement-blocked"
+	Preempted          Rule = "preempted"
+	NeverReady         Rule = "never-ready"
+	UnmanagedPod       Rule = "unmanaged-pod"
+	EphemeralState     Rule = "ephemeral-state"
+	JobStuck           Rule = "job-stuck"
+	JobFailed          Rule = "job-failed"
+	DrainBlocked       Rule = "drain-blocked"
+	DrainUnguarded     Rule = "drain-unguarded"
+)
+
+// Layer is the part of the chain that a finding is in.
+type Layer string
+
+// The layers.
+const (
+	Node Layer = "node"
+	Zone Layer = "zone"
+	App  Layer = "app"
+	Data Layer = "data"
+)
+
+// Severity follows consequence. A greater one is worse.
+type Severity uint8
+
+// The severities. Never is above them all, so that nothing is at or above it.
+const (
+	Low Severity = iota + 1
+	Medium
+	High
+	Critical
+	Never
+)
+
+var severityNames = [...]string{Low: "low", Medium: "medium", High: "high", Critical: "critical", Never: "never"}
+
+func (s Severity) String() string { return severityNames[s] }
+
+// ParseSeverity is the inverse of String.
+func ParseSeverity(name string) (Severity, error) {
+	if i := slices.Index(severityNames[:], name); i > 0 {
+		return Severity(i), nil
+	}
+	return 0, fmt.Errorf("%q is not one of critical, high, medium, low or never", name)
+}

@@ -1,0 +1,135 @@
+package sched
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+)
+
+// preemptionCandidates is how many nodes DefaultPreemption compares at the least.
+const preemptionCandidates = 100
+
+// Preemption is a node on which a pod fits once the victims are gone.
+type Preemption struct {
+	Node cluster.NodeID
+	// Victims are in order of importance, highest first.
+	Victims []cluster.PodID
+	// violations is how many of them a budget would have protected.
+	violations int
+}
+
+// Preempt mirrors the DefaultPreemption plugin in 1.34 for a pod that fits nowhere. It changes nothing.
+// allowed returns how many evictions a budget permits now, which only makes a victim less welcome.
+func (s *State) Preempt(class *cluster.Class, pin cluster.NodeID, luck uint64, allowed func(cluster.BudgetID) int32) (best Preemption, ok bool) {
+	if class.NeverPreempts || class.Priority <= s.c.LowestPriority {
+		return best, false
+	}
+	s.begin(class, pin)
+	s.prepare()
+	found := 0
+	var pods []cluster.PodID
+	s.scan(luck, func(n cluster.NodeID) bool {
+		pods = slices.DeleteFunc(s.AppendPodsOn(pods[:0], n), func(id cluster.PodID) bool { return s.pods[id].class.Priority >= class.Priority })
+		if !s.mayHelp(n, pods) {
+			return true
+		}
+		option, fits := s.selectVictims(n, pods, allowed)
+		s.prepare()
+		if fits {
+			if found++; !ok || s.compare(option, best) < 0 {
+				best, ok = option, true
+			}
+		}
+		return found < preemptionCandidates || best.violations > 0
+	})
+	return best, ok
+}
+
+// mayHelp is a cheap test that spares most nodes the real one.
+func (s *State) mayHelp(n cluster.NodeID, lower []cluster.PodID) bool {
+	filter, _ := s.check(n)
+	if filter&Room != 0 || filter&(SpreadLabel|Affinity) != 0 {
+		return len(lower) > 0 && filter&Room != 0
+	}
+	for tally := range s.Consulted(s.class) {
+		if slices.ContainsFunc(lower, func(id cluster.PodID) bool { return slices.Contains(s.pods[id].class.Tallies, tally) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// selectVictims takes all the lower pods off the node, then puts back as many as it can, most important first.
+func (s *State) selectVictims(n cluster.NodeID, lower []cluster.PodID, allowed func(cluster.BudgetID) int32) (Preemption, bool) {
+	fits := func() bool {
+		s.prepare()
+		filter, _ := s.check(n)
+		return filter == 0
+	}
+	for _, id := range lower {
+		s.count(&s.pods[id], -1)
+	}
+	option := Preemption{Node: n}
+	possible := fits()
+	slices.SortFunc(lower, s.byImportance)
+	protected, others := s.splitByBudget(lower, allowed)
+	for i, id := range slices.Concat(protected, others) {
+		if s.count(&s.pods[id], 1); !possible || fits() {
+			continue
+		}
+		s.count(&s.pods[id], -1)
+		option.Victims = append(option.Victims, id)
+		if i < len(protected) {
+			option.violations++
+		}
+	}
+	for _, id := range option.Victims {
+		s.count(&s.pods[id], 1)
+	}
+	slices.SortFunc(option.Victims, s.byImportance)
+	return option, possible && len(option.Victims) > 0
+}
+
+func (s *State) byImportance(a, b cluster.PodID) int {
+	x, y := &s.pods[a], &s.pods[b]
+	return cmp.Or(cmp.Compare(y.class.Priority, x.class.Priority), cmp.Compare(x.started, y.started), cmp.Compare(a, b))
+}
+
+func (s *State) splitByBudget(pods []cluster.PodID, allowed func(cluster.BudgetID) int32) (protected, others []cluster.PodID) {
+	spent := map[cluster.BudgetID]int32{}
+	for _, id := range pods {
+		violates := false
+		for _, budget := range s.pods[id].class.Budgets {
+			if !s.c.Budgets[budget].SelectsAll {
+				spent[budget]++
+				violates = violates || spent[budget] > allowed(budget)
+			}
+		}
+		if violates {
+			protected = append(protected, id)
+		} else {
+			others = append(others, id)
+		}
+	}
+	return protected, others
+}
+
+// compare is pickOneNodeForPreemption: the better option is the smaller.
+func (s *State) compare(a, b Preemption) int {
+	sum := func(p Preemption) (total int64) {
+		for _, id := range p.Victims {
+			total += int64(s.pods[id].class.Priority) + math.MaxInt32 + 1 // so that more victims never weigh less
+		}
+		return total
+	}
+	x, y := &s.pods[a.Victims[0]], &s.pods[b.Victims[0]]
+	return cmp.Or(
+		cmp.Compare(a.violations, b.violations),
+		cmp.Compare(x.class.Priority, y.class.Priority),
+		cmp.Compare(sum(a), sum(b)),
+		cmp.Compare(len(a.Victims), len(b.Victims)),
+		cmp.Compare(y.started, x.started),
+	)
+}

@@ -1,0 +1,82 @@
+package sim
+
+import "github.com/squall-k8s/squall/internal/cluster"
+
+// This file mirrors the ReplicaSet, StatefulSet and DaemonSet controllers in 1.34. Each replaces only the
+// pods that the scenario takes: what a cluster lacks today is not counted on to appear.
+
+// maxGenerations bounds one pod's line of replacements, so that no loop of preemptions runs for ever.
+const maxGenerations = 64
+
+func (s *Simulator) replace(id cluster.PodID) {
+	if p := &s.pods[id]; s.pods[p.origin].latest == id && p.generation < maxGenerations {
+		s.create(id)
+	}
+}
+
+// answerDeletion is a controller seeing a deletion timestamp on its pod.
+func (s *Simulator) answerDeletion(id cluster.PodID) {
+	switch s.styleOf(id) {
+	case cluster.Replicated:
+		s.replace(id) // whatever the Deployment's strategy, which governs only rollouts
+	case cluster.Batch:
+		if !waitsForFailure(s.jobPolicy(id)) {
+			s.failJobPod(id)
+		}
+	}
+}
+
+// answerRemoval is a controller seeing that its pod is gone.
+func (s *Simulator) answerRemoval(id cluster.PodID) {
+	switch s.styleOf(id) {
+	case cluster.Stateful:
+		// Pods that go together are seen to go one by one, and the first may be replaced before the next is missed.
+		if owner := &s.c.Workloads[s.source(id).Workload]; owner.Ordered && len(s.workloadOf(id).hit) > 1 {
+			s.unprove(id)
+		}
+		after(s, 0, syncStatefulSet, s.source(id).Workload)
+	case cluster.Daemon:
+		if n := s.pin(id); n != cluster.None && s.placement.Admits(s.source(id).Next, n) {
+			s.replace(id)
+		}
+	case cluster.Batch:
+		if waitsForFailure(s.jobPolicy(id)) {
+			s.failJobPod(id)
+		}
+	}
+}
+
+// answerReadiness is a controller seeing that its pod is Ready.
+func (s *Simulator) answerReadiness(id cluster.PodID) {
+	if owner := s.source(id).Workload; s.c.Workloads[owner].Ordered {
+		after(s, s.c.Workloads[owner].MinReady, syncStatefulSet, owner)
+	}
+}
+
+// syncStatefulSet creates a pod only once the old one of that name is gone. With OrderedReady it goes no
+// further than the first ordinal that is not available.
+func (s *Simulator) syncStatefulSet(owner cluster.WorkloadID) {
+	set := &s.c.Workloads[owner]
+	for _, origin := range set.Pods {
+		if latest := s.pods[origin].latest; s.pods[latest].phase == gone {
+			s.replace(latest)
+		}
+		if set.Ordered && !s.available(s.pods[origin].latest, set) {
+			return
+		}
+	}
+}
+
+func (s *Simulator) available(id cluster.PodID, set *cluster.Workload) bool {
+	p := &s.pods[id]
+	return p.ready && !p.terminating && (p.readyAt == cluster.Never || p.readyAt+set.MinReady <= s.now)
+}
+
+// createDaemonPods gives the node that replaces n a pod of each DaemonSet that n had.
+func (s *Simulator) createDaemonPods(n cluster.NodeID) {
+	for _, id := range s.c.Nodes[n].Pods {
+		if s.styleOf(id) == cluster.Daemon && s.placement.Admits(s.c.Pods[id].Next, s.c.Spare(n)) {
+			s.replace(id)
+		}
+	}
+}

@@ -1,0 +1,192 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/finding"
+	"github.com/squall-k8s/squall/internal/timing"
+)
+
+// This file mirrors `kubectl drain --ignore-daemonsets --delete-emptydir-data --force`, and the eviction API
+// of pkg/registry/core/pod/storage in 1.34.
+
+type drain struct {
+	// index is that of the node in hand among the scenario's, and began is when its turn came.
+	index int
+	began time.Duration
+	// left are its pods that have yet to go.
+	left []leaving
+	// failed says that a pod of this node could not be evicted, and blocked that some node was not emptied.
+	failed, blocked bool
+}
+
+type leaving struct {
+	pod cluster.PodID
+	// refused says that a budget turned it down, and asking that another request is on its way.
+	refused, asking bool
+}
+
+func (s *Simulator) beginDrain() {
+	for _, n := range s.scenario.Nodes {
+		s.noteNode(Cordoned, n)
+		s.addMarks(n, cluster.Cordoned)
+	}
+	after(s, 0, drainNode, int32(0))
+}
+
+func (s *Simulator) drainNode(index int) {
+	if index == len(s.scenario.Nodes) {
+		return
+	}
+	d := &s.drain
+	d.index, d.began, d.failed = index, s.now, false
+	for _, id := range s.placement.AppendPodsOn(nil, s.scenario.Nodes[index]) {
+		if style := s.styleOf(id); style == cluster.Daemon || style == cluster.Static || s.pods[id].phase == nominated {
+			continue
+		}
+		s.workloadOf(id).doubts |= s.c.Workloads[s.source(id).Workload].DrainDoubts
+		if index > 0 { // whether the last node's replacements are Ready by now is a race
+			s.unprove(id)
+		}
+		d.left = append(d.left, leaving{pod: id, asking: true})
+		after(s, s.order.race(), requestEviction, id)
+	}
+	if len(d.left) == 0 {
+		s.nextNode()
+	} else if s.scenario.Timeout > 0 {
+		after(s, s.scenario.Timeout, giveUpDrain, int32(index))
+	}
+}
+
+func (s *Simulator) leaving(id cluster.PodID) int {
+	return slices.IndexFunc(s.drain.left, func(l leaving) bool { return l.pod == id })
+}
+
+func (s *Simulator) requestEviction(id cluster.PodID) {
+	i := s.leaving(id)
+	if i < 0 {
+		return
+	}
+	l, p := &s.drain.left[i], &s.pods[id]
+	l.asking = false
+	switch budgets := p.class.Budgets; {
+	case p.terminating:
+	case p.pending || len(budgets) == 0:
+		s.deletePod(id, Evicted)
+	case len(budgets) > 1: // the API answers 500, and kubectl does not try again
+		s.notePod(EvictionRefused, id)
+		s.blockDrain(id, BudgetsOverlap)
+		s.leaveDrain(id)
+	case s.mayEvict(p, budgets[0]):
+		l.refused = false
+		s.deletePod(id, Evicted)
+	case !l.refused:
+		l.refused = true
+		s.notePod(EvictionRefused, id)
+		s.doubtWhoGoesFirst(budgets[0])
+	}
+}
+
+func (s *Simulator) mayEvict(p *pod, id cluster.BudgetID) bool {
+	budget := &s.c.Budgets[id]
+	if !p.ready && (budget.AlwaysAllow || !budget.Frozen && budget.Needed > 0 && s.healthyPods(id) >= budget.Needed) {
+		return true
+	}
+	return s.allowed(id) > 0
+}
+
+// doubtWhoGoesFirst is for a budget that turns one pod down after it let others go.
+func (s *Simulator) doubtWhoGoesFirst(id cluster.BudgetID) {
+	if budget := &s.c.Budgets[id]; budget.Allowed(budget.Healthy) == 0 {
+		return
+	}
+	for _, l := range s.drain.left {
+		if slices.Contains(s.pods[l.pod].class.Budgets, id) {
+			s.unprove(l.pod)
+		}
+	}
+}
+
+func (s *Simulator) healthyPods(id cluster.BudgetID) int32 {
+	if count := s.healthy.peek(id); count != nil {
+		return *count
+	}
+	return s.c.Budgets[id].Healthy
+}
+
+func (s *Simulator) allowed(id cluster.BudgetID) int32 {
+	return s.c.Budgets[id].Allowed(s.healthyPods(id))
+}
+
+// countHealthy follows a pod that became or ceased to be Ready. kubectl asks again at fixed intervals, but
+// only the first request after a budget has grown can get another answer.
+func (s *Simulator) countHealthy(class *cluster.Class, healthy bool) {
+	for _, id := range class.Budgets {
+		before := s.healthyPods(id)
+		count, _ := s.healthy.touch(id)
+		if *count = before - 1; !healthy {
+			continue
+		}
+		*count = before + 1
+		for i := range s.drain.left {
+			if l := &s.drain.left[i]; l.refused && !l.asking && s.pods[l.pod].class.Budgets[0] == id {
+				l.asking = true
+				after(s, timing.EvictionRetry-(s.now-s.drain.began)%timing.EvictionRetry+s.order.race(), requestEviction, l.pod)
+			}
+		}
+	}
+}
+
+// leaveDrain is for a pod that kubectl no longer waits for.
+func (s *Simulator) leaveDrain(id cluster.PodID) {
+	if i := s.leaving(id); i >= 0 {
+		if s.drain.left = slices.Delete(s.drain.left, i, i+1); len(s.drain.left) == 0 {
+			s.nextNode()
+		}
+	}
+}
+
+func (s *Simulator) nextNode() {
+	what := Drained
+	if s.drain.failed {
+		what = DrainGivenUp
+	}
+	s.noteNode(what, s.scenario.Nodes[s.drain.index])
+	after(s, s.variation(), drainNode, int32(s.drain.index+1))
+}
+
+func (s *Simulator) giveUpDrain(index int) {
+	if s.drain.index == index && len(s.drain.left) > 0 {
+		s.endDrain()
+		s.nextNode()
+	}
+}
+
+// endDrain blames the pods that are still on the node in hand.
+func (s *Simulator) endDrain() {
+	for _, l := range s.drain.left {
+		detail := StillTerminating
+		if p := &s.pods[l.pod]; !p.terminating && len(p.class.Budgets) > 0 {
+			detail = BudgetSpent
+			if budget := &s.c.Budgets[p.class.Budgets[0]]; budget.Allowed(budget.Healthy) == 0 {
+				detail = BudgetAllowsNone
+			}
+		}
+		s.blockDrain(l.pod, detail)
+	}
+	s.drain.left = s.drain.left[:0]
+}
+
+func (s *Simulator) blockDrain(id cluster.PodID, detail Detail) {
+	s.drain.failed, s.drain.blocked = true, true
+	cause := s.cause(finding.DrainBlocked, id)
+	cause.Detail = detail
+	w := s.workloadOf(id)
+	w.blockers = append(w.blockers, cause)
+}
+
+func (i *Impact) blocksDrain() bool {
+	return slices.ContainsFunc(i.Causes, func(c Cause) bool { return c.Rule == finding.DrainBlocked })
+}

@@ -1,0 +1,99 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+// This file mirrors pkg/controller/job in 1.34, where a lost pod is a failure like any other.
+
+const (
+	defaultBackoffLimit = 6
+	firstJobBackoff     = 10 * time.Second
+	longestJobBackoff   = 10 * time.Minute
+)
+
+// job is the account of a Job's failures during the run.
+type job struct {
+	// failures all lengthen the backoff, and counted are those that its policy holds against it.
+	failures, counted int32
+	resumeAt          time.Duration
+	failed            bool
+}
+
+func (s *Simulator) jobPolicy(id cluster.PodID) *object.JobPolicy {
+	if policy := s.c.Workloads[s.source(id).Workload].Job; policy != nil {
+		return policy
+	}
+	return &object.JobPolicy{}
+}
+
+// waitsForFailure reports whether the Job replaces a pod only once it has reached a final phase.
+func waitsForFailure(policy *object.JobPolicy) bool {
+	return policy.ReplacementPolicy == batchv1.Failed || policy.FailurePolicy != nil
+}
+
+// onDisruption returns the action of the first rule that matches a pod which was evicted or collected.
+func onDisruption(policy *object.JobPolicy) batchv1.PodFailurePolicyAction {
+	if policy.FailurePolicy != nil {
+		for _, rule := range policy.FailurePolicy.Rules {
+			if slices.ContainsFunc(rule.OnPodConditions, func(c batchv1.PodFailurePolicyOnPodConditionsPattern) bool {
+				return c.Type == corev1.DisruptionTarget && (c.Status == "" || c.Status == corev1.ConditionTrue)
+			}) {
+				return rule.Action
+			}
+		}
+	}
+	return batchv1.PodFailurePolicyActionCount
+}
+
+func (s *Simulator) failJobPod(id cluster.PodID) {
+	policy, j := s.jobPolicy(id), &s.workloadOf(id).job
+	if j.failed {
+		return
+	}
+	action := onDisruption(policy)
+	if !s.pods[id].disrupted {
+		action = batchv1.PodFailurePolicyActionCount
+	}
+	j.failures++
+	if action != batchv1.PodFailurePolicyActionIgnore {
+		j.counted++
+	}
+	perIndex := policy.BackoffLimitPerIndex
+	limit := ptr.Deref(policy.BackoffLimit, defaultBackoffLimit)
+	switch {
+	case action == batchv1.PodFailurePolicyActionFailJob,
+		j.counted > 0 && j.counted > limit-policy.Failed && (perIndex == nil || policy.BackoffLimit != nil):
+		j.failed = true
+		for _, origin := range s.c.Workloads[s.source(id).Workload].Pods {
+			s.deletePod(s.pods[origin].latest, Removed)
+		}
+	case action == batchv1.PodFailurePolicyActionFailIndex,
+		action == batchv1.PodFailurePolicyActionCount && perIndex != nil && int32(s.pods[id].generation) >= *perIndex:
+	default:
+		backoff := min(firstJobBackoff<<min(j.failures-1, 10), longestJobBackoff)
+		if perIndex != nil {
+			backoff = firstJobBackoff
+		}
+		j.resumeAt = s.now + backoff
+		after(s, backoff, replaceJobPod, id)
+	}
+}
+
+func (s *Simulator) replaceJobPod(id cluster.PodID) {
+	switch j := &s.workloadOf(id).job; {
+	case j.failed:
+	case s.now < j.resumeAt:
+		after(s, j.resumeAt-s.now, replaceJobPod, id)
+	default:
+		s.replace(id)
+	}
+}

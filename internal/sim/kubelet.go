@@ -1,0 +1,85 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+)
+
+// variation is how much longer a pod may take to start or stop. Only a drain is paced by that.
+func (s *Simulator) variation() time.Duration {
+	if s.scenario.Mode != Drain {
+		return 0
+	}
+	return s.order.upTo(2 * time.Second)
+}
+
+// arrive hands a bound pod to its node.
+func (s *Simulator) arrive(id cluster.PodID) {
+	s.edit(id).phase = bound
+	s.notePod(Scheduled, id)
+	if s.alive(s.pods[id].node) {
+		s.start(id)
+		return
+	}
+	s.attachVolumes(id)
+	s.startToleration(id)
+}
+
+// start runs a bound pod as soon as its node lives and has its volumes.
+func (s *Simulator) start(id cluster.PodID) {
+	p := s.edit(id)
+	if p.phase != bound || p.terminating {
+		return
+	}
+	delay, attached := s.attachVolumes(id)
+	if !attached || !s.alive(p.node) {
+		return
+	}
+	p.phase, p.running, p.pending = started, true, false
+	s.mountVolumes(id)
+	if !s.source(id).Doomed {
+		delay += p.class.Start + s.variation()
+		p.readyAt = s.now + delay
+		after(s, delay, readyPod, id)
+	}
+}
+
+func (s *Simulator) readyPod(id cluster.PodID) {
+	if p := &s.pods[id]; p.phase != started || p.terminating || p.readyAt != s.now {
+		return
+	}
+	s.notePod(Ready, id)
+	s.setReady(id, true)
+	s.setServing(id, true)
+	s.answerReadiness(id)
+}
+
+// finishPod is the kubelet confirming a deletion.
+func (s *Simulator) finishPod(id cluster.PodID) { s.remove(id) }
+
+// restartPods is a kubelet coming back to the pods that are still bound to its node.
+func (s *Simulator) restartPods(n cluster.NodeID) {
+	for _, id := range s.placement.AppendPodsOn(nil, n) {
+		p := s.edit(id)
+		p.due = cluster.Never
+		switch {
+		case p.terminating:
+			after(s, s.c.Timings.PodStop, finishPod, id)
+		case p.phase == started && p.class.NeverRestarts && s.styleOf(id) != cluster.Static:
+			s.notePod(Removed, id) // it has Failed, which to every controller is as good as gone
+			s.remove(id)
+		case p.phase == started && s.wasSick(id):
+		case p.phase == started, p.phase == bound:
+			p.phase = bound
+			s.start(id)
+		}
+	}
+	s.detachUnwanted(n)
+}
+
+// wasSick reports whether a pod was failing on a living node before the scenario. A restart is not expected to cure it.
+func (s *Simulator) wasSick(id cluster.PodID) bool {
+	source := s.source(id)
+	return s.pods[id].origin == id && !source.Ready && !source.Starting && source.Node != cluster.None && s.c.Nodes[source.Node].Ready
+}

@@ -1,0 +1,262 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/timing"
+)
+
+// This file mirrors pkg/controller/nodelifecycle and pkg/controller/tainteviction in 1.34.
+
+// node is the state of a node that the scenario has touched.
+type node struct {
+	// alive is what is true, and ready what the API believes.
+	alive, ready bool
+	// halted says that its zone is too disrupted for it to be tainted.
+	halted bool
+}
+
+// maxBounces bounds how often a pod's replacements are evicted from a dead node that they keep going back to.
+const maxBounces = 2
+
+func (s *Simulator) node(n cluster.NodeID) *node {
+	state, fresh := s.nodes.touch(n)
+	if fresh {
+		*state = node{alive: s.c.Nodes[n].Ready, ready: s.c.Nodes[n].Ready}
+	}
+	return state
+}
+
+func (s *Simulator) alive(n cluster.NodeID) bool {
+	if state := s.nodes.peek(n); state != nil {
+		return state.alive
+	}
+	return s.c.Nodes[n].Ready
+}
+
+func (s *Simulator) addMarks(n cluster.NodeID, marks cluster.Marks) {
+	s.placement.SetNode(n, true, s.placement.Marks(n)|marks)
+}
+
+func (s *Simulator) stopNode(n cluster.NodeID, what What) {
+	s.noteNode(what, n)
+	s.node(n).alive = false
+	for _, id := range s.c.Nodes[n].Pods {
+		s.setServing(id, false)
+	}
+}
+
+// takeover is how long nobody runs the controllers, if the scenario takes the node that leads them.
+func (s *Simulator) takeover() time.Duration {
+	if _, lost := slices.BinarySearch(s.scenario.Nodes, s.c.Leader); lost {
+		return s.c.LeaderLease
+	}
+	return 0
+}
+
+func (s *Simulator) crashNodes() {
+	for _, n := range s.scenario.Nodes {
+		s.stopNode(n, Failed)
+	}
+	for _, n := range s.scenario.Nodes {
+		if s.scenario.Mode == Fence {
+			s.noteNode(Fenced, n)
+			s.addMarks(n, cluster.OutOfService)
+		}
+		// A node that is down already has its taints, and may have pods that stay Terminating.
+		for _, id := range s.c.Nodes[n].Pods {
+			s.startToleration(id)
+		}
+		s.collectFenced(n)
+	}
+	detection := s.takeover() + s.c.Timings.Detection()
+	if s.scenario.Mode == Reboot {
+		// Whether a pod is evicted before its node returns can turn on when the last heartbeat was.
+		detection -= s.order.upTo(s.c.Timings.NodeMonitorGracePeriod / 5)
+		after(s, s.scenario.After, returnNodes, int32(0))
+		s.doubtEvictionsBeforeReturn()
+	}
+	after(s, detection, detectNodes, int32(0))
+}
+
+func (s *Simulator) doubtEvictionsBeforeReturn() {
+	earliest := s.c.Timings.Detection() - s.c.Timings.NodeMonitorGracePeriod/5
+	for _, n := range s.scenario.Nodes {
+		for _, id := range s.c.Nodes[n].Pods {
+			if stay := s.pods[id].class.EvictUnreachable; stay != cluster.Never && earliest+stay < s.scenario.After {
+				s.unprove(id)
+			}
+		}
+	}
+}
+
+func (s *Simulator) detectNodes() {
+	// Zone by zone: how many more are down, and which of them wait for the NoExecute taint.
+	down, waiting := map[int32]int{}, map[int32][]cluster.NodeID{}
+	var zones []int32
+	for _, n := range s.scenario.Nodes {
+		state, zone := s.node(n), s.c.Nodes[n].Zone
+		if state.alive {
+			continue // it came back in time
+		}
+		if state.ready {
+			s.markNotReady(n)
+			if !s.c.Nodes[n].Uncounted {
+				down[zone]++
+			}
+		}
+		if s.placement.Marks(n)&(cluster.UnreachableNoExecute|cluster.NotReadyNoExecute) == 0 {
+			if len(waiting[zone]) == 0 {
+				zones = append(zones, zone)
+			}
+			waiting[zone] = append(waiting[zone], n)
+		}
+	}
+	allDown := true
+	for zone := range s.c.Zones {
+		z := &s.c.Zones[zone]
+		allDown = allDown && z.NotReady+down[int32(zone)] == z.Counted
+	}
+	for _, zone := range zones {
+		if allDown {
+			s.haltTaints(waiting[zone]) // the controller suspects its own network
+		} else {
+			s.queueTaints(waiting[zone], s.evictionRate(&s.c.Zones[zone], down[zone]))
+		}
+	}
+	s.nodesChanged()
+}
+
+func (s *Simulator) markNotReady(n cluster.NodeID) {
+	s.noteNode(Detected, n)
+	s.node(n).ready = false
+	s.addMarks(n, cluster.UnreachableNoSchedule)
+	for _, id := range s.placement.AppendPodsOn(nil, n) {
+		s.setReady(id, false)
+	}
+	s.collectFenced(n)
+}
+
+// evictionRate is ComputeZoneState and setLimiterInZone. A wholly dead zone is evicted at the normal rate,
+// and a mostly dead one slowly or not at all.
+func (s *Simulator) evictionRate(zone *cluster.Zone, newlyDown int) float64 {
+	t, down := &s.c.Timings, zone.NotReady+newlyDown
+	switch {
+	case down == zone.Counted || down <= 2 || float32(down)/float32(zone.Counted) < float32(t.UnhealthyZoneThreshold):
+		return t.NodeEvictionRate
+	case zone.Counted > t.LargeClusterSizeThreshold:
+		return t.SecondaryNodeEvictionRate
+	}
+	return 0
+}
+
+func (s *Simulator) queueTaints(nodes []cluster.NodeID, rate float64) {
+	if rate <= 0 {
+		s.haltTaints(nodes)
+		for _, n := range nodes {
+			for _, id := range s.c.Nodes[n].Pods {
+				if style := s.styleOf(id); s.scenario.Mode == Crash && s.pods[id].class.EvictUnreachable != cluster.Never &&
+					(style == cluster.Replicated || style == cluster.Batch) {
+					s.workloadOf(id).certainty = Depends
+				}
+			}
+		}
+		return
+	}
+	s.taintOrderMatters = s.taintOrderMatters || len(nodes) > 1
+	arrange(&s.order, nodes)
+	for i, n := range nodes {
+		after(s, time.Duration(min(float64(i)/rate*float64(time.Second), float64(timing.Longest))), taintNode, n)
+	}
+}
+
+// haltTaints taints no node in order 0, which is the bad case. Nodes really time out on different polls, so
+// one or two get their taint before the controller sees how many are down. The other orders take turns at that.
+func (s *Simulator) haltTaints(nodes []cluster.NodeID) {
+	lucky := func(i int) bool {
+		turn := s.order.number - 1
+		return turn >= 0 && (i == turn%len(nodes) || turn >= len(nodes) && i == (turn+turn/len(nodes))%len(nodes))
+	}
+	for i, n := range nodes {
+		if lucky(i) && s.c.Timings.NodeEvictionRate > 0 {
+			after(s, s.order.race(), taintNode, n)
+			continue
+		}
+		s.noteNode(TaintHalted, n)
+		s.node(n).halted = true
+	}
+}
+
+func (s *Simulator) taintNode(n cluster.NodeID) {
+	if s.node(n).ready {
+		return
+	}
+	s.noteNode(Tainted, n)
+	s.addMarks(n, cluster.UnreachableNoExecute)
+	for _, id := range s.placement.AppendPodsOn(nil, n) {
+		s.startToleration(id)
+	}
+}
+
+// startToleration sets the time at which the taint manager deletes a pod, unless an earlier one is set.
+func (s *Simulator) startToleration(id cluster.PodID) {
+	p := &s.pods[id]
+	stay := p.class.EvictAfter(s.placement.Marks(p.node))
+	if stay == cluster.Never || p.terminating || p.generation >= maxBounces || s.styleOf(id) == cluster.Static {
+		return
+	}
+	if delay := stay + s.order.race(); p.due == cluster.Never || s.now+delay < p.due {
+		p = s.edit(id)
+		p.due, p.tolerated = s.now+delay, stay
+		after(s, delay, expireToleration, id)
+	}
+}
+
+func (s *Simulator) expireToleration(id cluster.PodID) {
+	if s.pods[id].due == s.now {
+		s.deletePod(id, Evicted)
+	}
+}
+
+func (s *Simulator) returnNodes() {
+	for _, n := range s.scenario.Nodes {
+		s.noteNode(Returned, n)
+		*s.node(n) = node{alive: true, ready: true}
+		s.placement.SetNode(n, true, s.placement.Marks(n)&^cluster.Unhealthy)
+	}
+	for _, n := range s.scenario.Nodes {
+		s.restartPods(n)
+	}
+	s.rouseStranded(cluster.None)
+	s.nodesChanged()
+}
+
+func (s *Simulator) deleteNodes() {
+	for _, n := range s.scenario.Nodes {
+		s.stopNode(n, NodeDeleted)
+		s.node(n).ready = false
+		s.placement.SetNode(n, false, 0)
+		for _, id := range s.c.Nodes[n].Pods {
+			s.placement.Unbind(id) // the scheduler forgets a deleted node's pods at once
+			s.collectOrphan(id)
+		}
+	}
+	s.rouseStranded(cluster.None)
+	s.nodesChanged()
+	if s.scenario.Mode == Replace {
+		after(s, s.scenario.After, joinNodes, int32(0))
+	}
+}
+
+func (s *Simulator) joinNodes() {
+	for _, n := range s.scenario.Nodes {
+		s.noteNode(Joined, s.c.Spare(n))
+		s.placement.SetNode(s.c.Spare(n), true, 0)
+	}
+	for _, n := range s.scenario.Nodes {
+		s.createDaemonPods(n)
+	}
+	s.nodesChanged()
+}

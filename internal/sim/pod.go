@@ -1,0 +1,187 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/sched"
+)
+
+type phase uint8
+
+const (
+	// queued pods have no node.
+	queued phase = iota
+	// nominated pods have a node that their victims have yet to leave.
+	nominated
+	// bound pods have a node, and wait for it or for a volume.
+	bound
+	// started pods have been started by their kubelet.
+	started
+	// homeless pods name a node that does not exist.
+	homeless
+	gone
+)
+
+// pod is a pod of the cluster, or one that a controller made during the run.
+type pod struct {
+	class *cluster.Class
+	// origin is the cluster's pod that this one is, or takes the place of. previous is the one before it in
+	// that line. latest is set on the origin.
+	origin, previous, latest cluster.PodID
+	node                     cluster.NodeID
+	// preemptor is set on an origin whose line lost a pod to preemption.
+	preemptor cluster.PodID
+	// due is when its toleration runs out. retryAt is when the scheduler is to try it again, and triedAt when
+	// it last did. readyAt is when it became or will become Ready.
+	due, retryAt, triedAt, readyAt time.Duration
+	// tolerated is how long its toleration held it on a dead node.
+	tolerated time.Duration
+	refusal   sched.Refusal
+	// triedIn is the version of the placement that refused it.
+	triedIn int
+	phase   phase
+	// generation counts the pods before it in its line.
+	generation, attempts uint8
+
+	// ready is what the API believes, and serving what is true.
+	ready, serving, running, terminating bool
+	// disrupted is the condition DisruptionTarget.
+	disrupted bool
+	// pending is the API's phase.
+	pending bool
+	// crowded says that another order might have left it no room.
+	crowded bool
+	// parked says that it waits in the scheduler's pool of unschedulable pods.
+	parked bool
+	// awaitedVolume says that it found a volume attached elsewhere, and forcedDetach that only force freed it.
+	awaitedVolume, forcedDetach bool
+	// hit is set on an origin whose line lost a pod.
+	hit, changed bool
+}
+
+func (s *Simulator) restorePod(id cluster.PodID) {
+	p := &s.c.Pods[id]
+	phase := started
+	if p.Node == cluster.None {
+		phase = queued
+	} else if p.Starting {
+		phase = bound
+	}
+	s.pods[id] = pod{
+		class: p.Class, origin: id, previous: cluster.None, latest: id, preemptor: cluster.None, node: p.Node, phase: phase,
+		due: cluster.Never, retryAt: cluster.Never, readyAt: cluster.Never,
+		ready: p.Ready, serving: p.Ready, running: p.Running, terminating: p.Terminating, pending: p.Pending,
+	}
+}
+
+// edit returns a pod in order to change it. The pointer is good until the next pod is created.
+func (s *Simulator) edit(id cluster.PodID) *pod {
+	p := &s.pods[id]
+	if !p.changed && int(id) < len(s.c.Pods) {
+		p.changed = true
+		s.changedPods = append(s.changedPods, id)
+	}
+	return p
+}
+
+// source returns the cluster's record of the pod's origin.
+func (s *Simulator) source(id cluster.PodID) *cluster.Pod { return &s.c.Pods[s.pods[id].origin] }
+
+func (s *Simulator) styleOf(id cluster.PodID) cluster.Style {
+	return s.c.Workloads[s.source(id).Workload].Style
+}
+
+// pin returns the only node that the pod may be scheduled to, or None.
+func (s *Simulator) pin(id cluster.PodID) cluster.NodeID {
+	pin := s.source(id).Pin
+	if pin != cluster.None && s.styleOf(id) == cluster.Daemon && s.placement.Present(s.c.Spare(pin)) {
+		return s.c.Spare(pin)
+	}
+	return pin
+}
+
+// create makes the pod that takes the place of old.
+func (s *Simulator) create(old cluster.PodID) {
+	source := s.source(old)
+	id := s.placement.AddPod(source.Next)
+	s.pods = append(s.pods, pod{
+		class: source.Next, origin: s.pods[old].origin, previous: old, preemptor: cluster.None, node: cluster.None, pending: true,
+		generation: s.pods[old].generation + 1, due: cluster.Never, retryAt: cluster.Never, readyAt: cluster.Never,
+	})
+	s.edit(s.pods[id].origin).latest = id
+	switch {
+	case !source.Bypasses:
+		s.workloadOf(id).doubts |= source.Next.Doubts | s.c.PlacementDoubts
+		s.enqueue(id)
+	case source.Pin != cluster.None && s.placement.Present(source.Pin):
+		s.bind(id, source.Pin)
+		s.arrive(id)
+	default:
+		s.pods[id].phase = homeless
+	}
+}
+
+// setReady changes what the API believes, which is what budgets go by.
+func (s *Simulator) setReady(id cluster.PodID, ready bool) {
+	p := s.edit(id)
+	if p.ready == ready {
+		return
+	}
+	p.ready = ready
+	if !p.terminating {
+		s.countHealthy(p.class, ready)
+	}
+}
+
+// terminate gives a pod its deletion timestamp.
+func (s *Simulator) terminate(id cluster.PodID) {
+	if s.pods[id].terminating || s.pods[id].phase == gone {
+		return
+	}
+	s.setServing(id, false)
+	s.setReady(id, false)
+	p := s.edit(id)
+	p.terminating = true
+	s.placement.Terminate(id)
+	s.podTerminating(id)
+	if !p.running {
+		s.releaseVolumes(id)
+	}
+	s.answerDeletion(id)
+}
+
+// deletePod is a graceful delete. The object goes once its kubelet confirms, and a dead one never does.
+func (s *Simulator) deletePod(id cluster.PodID, why What) {
+	p := &s.pods[id]
+	if p.terminating || p.phase == gone {
+		return
+	}
+	s.notePod(why, id)
+	s.edit(id).disrupted = true
+	n, class, unbound := p.node, p.class, p.phase != bound && p.phase != started
+	s.terminate(id)
+	switch {
+	case unbound || class.Grace == 0:
+		s.remove(id)
+	case s.alive(n):
+		after(s, class.Stop+s.variation(), finishPod, id)
+	default:
+		s.awaitCollection(id)
+	}
+}
+
+// remove takes the pod's object away.
+func (s *Simulator) remove(id cluster.PodID) {
+	if s.pods[id].phase == gone {
+		return
+	}
+	s.terminate(id)
+	p := s.edit(id)
+	p.phase, p.running, p.parked = gone, false, false
+	s.placement.Unbind(id)
+	s.releaseVolumes(id)
+	s.podRemoved(id)
+	s.answerRemoval(id)
+	s.leaveDrain(id)
+}

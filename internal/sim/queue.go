@@ -1,0 +1,167 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/sched"
+	"github.com/squall-k8s/squall/internal/timing"
+)
+
+// This file mirrors pkg/scheduler/backend/queue and the plugins' queueing hints: when a pod that did not fit
+// is tried again. An event that no hint covers leaves it waiting for the flush, some five minutes later.
+
+const longestBackoff = 10 * time.Second
+
+type schedulingQueue struct {
+	active, spare []cluster.PodID
+	// tried lists the pods that the scheduler has seen, and refused those that it has turned down at some time.
+	tried, refused []cluster.PodID
+	// watchers lists, for each tally, the refused pods whose filters count it.
+	watchers    overlay[cluster.TallyID, []cluster.PodID]
+	nominations []nomination
+	lastRefusal refused
+	// today holds why each of the Simulator's stranded pods is Pending.
+	today []sched.Refusal
+}
+
+type refused struct {
+	class   *cluster.Class
+	pin     cluster.NodeID
+	version int
+	refusal sched.Refusal
+}
+
+func (q *schedulingQueue) clear() {
+	q.active, q.tried, q.refused, q.nominations, q.lastRefusal = q.active[:0], q.tried[:0], q.refused[:0], q.nominations[:0], refused{}
+	q.watchers.clear()
+}
+
+func (s *Simulator) enqueue(id cluster.PodID) {
+	if len(s.queue.active) == 0 {
+		after(s, 0, runScheduler, int32(0))
+	}
+	s.queue.active = append(s.queue.active, id)
+}
+
+func (s *Simulator) park(id cluster.PodID, refusal sched.Refusal) {
+	p := s.edit(id)
+	if p.refusal.Filters == 0 {
+		if p.origin != id {
+			s.notePod(Unschedulable, id)
+		}
+		s.queue.refused = append(s.queue.refused, id)
+		for tally := range s.placement.Consulted(p.class) {
+			watchers, fresh := s.queue.watchers.touch(tally)
+			if fresh {
+				*watchers = (*watchers)[:0]
+			}
+			*watchers = append(*watchers, id)
+		}
+	}
+	p.refusal, p.parked, p.retryAt = refusal, true, cluster.Never
+}
+
+// rouseStranded lets pods that are Pending today compete for whatever the scenario frees: those of one
+// workload, or with None all of them.
+func (s *Simulator) rouseStranded(owner cluster.WorkloadID) {
+	for i, id := range s.stranded {
+		if (owner == cluster.None || s.c.Pods[id].Workload == owner) && s.pods[id].refusal.Filters == 0 {
+			s.park(id, s.queue.today[i])
+			s.pods[id].triedIn = s.placement.Version()
+		}
+	}
+}
+
+func (s *Simulator) retry(id cluster.PodID, at time.Duration) {
+	if p := &s.pods[id]; p.parked && (p.retryAt == cluster.Never || at < p.retryAt) {
+		p.retryAt = max(at, s.now)
+		after(s, p.retryAt-s.now, wakePod, id)
+	}
+}
+
+// retrySoon is a hint that says to queue the pod. From 1.33 an idle scheduler does not wait out the backoff.
+func (s *Simulator) retrySoon(id cluster.PodID) {
+	p, backoff := &s.pods[id], time.Duration(0)
+	if s.c.Minor < 33 && p.attempts > 0 {
+		backoff = min(time.Second<<(p.attempts-1), longestBackoff)
+	}
+	s.retry(id, p.triedAt+backoff)
+}
+
+func (s *Simulator) retryAtFlush(id cluster.PodID) {
+	s.retry(id, s.pods[id].triedAt+s.c.Timings.UnschedulableRetry+timing.SchedulerFlushPeriod/2)
+}
+
+func (s *Simulator) wakePod(id cluster.PodID) {
+	if p := &s.pods[id]; p.parked && p.retryAt == s.now {
+		p.parked = false
+		s.enqueue(id)
+	}
+}
+
+// flushQueue gives every pod one more try after the last change, so that no missed hint can read as stuck.
+// It reports whether there is any to try.
+func (s *Simulator) flushQueue() bool {
+	for _, id := range s.queue.refused {
+		if s.pods[id].triedIn != s.placement.Version() {
+			s.retryAtFlush(id)
+		}
+	}
+	return len(s.events.heap) > 0
+}
+
+func (s *Simulator) nodesChanged() {
+	for _, id := range s.queue.refused {
+		s.retrySoon(id)
+	}
+}
+
+// notifyWatchers retries the pods that count this one: soon if one of the hinted filters refused them,
+// and at the flush if one of the unhinted did.
+func (s *Simulator) notifyWatchers(id cluster.PodID, hinted, unhinted sched.Filter) {
+	if len(s.queue.refused) == 0 {
+		return
+	}
+	for _, tally := range s.pods[id].class.Tallies {
+		watchers := s.queue.watchers.peek(tally)
+		if watchers == nil {
+			continue
+		}
+		for _, watcher := range *watchers {
+			if filters := s.pods[watcher].refusal.Filters; filters&hinted != 0 {
+				s.retrySoon(watcher)
+			} else if filters&unhinted != 0 {
+				s.retryAtFlush(watcher)
+			}
+		}
+	}
+}
+
+func (s *Simulator) podBound(id cluster.PodID) { s.notifyWatchers(id, sched.Spread|sched.Affinity, 0) }
+
+func (s *Simulator) podTerminating(id cluster.PodID) { s.notifyWatchers(id, 0, sched.Spread) }
+
+func (s *Simulator) podRemoved(id cluster.PodID) {
+	// Before queueing hints (1.32) any deletion woke every pod that InterPodAffinity had refused. Since then
+	// only the pod's own anti-affinity does, and from 1.36 that of the deleted pod too.
+	hinted := sched.Ports | sched.Disks | sched.SinglePodVolume | sched.Spread | sched.AntiAffinity
+	if s.c.Minor < 32 {
+		hinted |= sched.Affinity
+	}
+	if s.c.Minor < 32 || s.c.Minor >= 36 {
+		hinted |= sched.Repelled
+	}
+	s.notifyWatchers(id, hinted, sched.Affinity|sched.Repelled)
+	if n := s.pods[id].node; n != cluster.None && s.alive(n) {
+		if s.placement.Marks(n) == 0 {
+			s.rouseStranded(cluster.None)
+		}
+		for _, waiting := range s.queue.refused {
+			if p := &s.pods[waiting]; p.refusal.Filters&sched.Room != 0 && s.placement.Admits(p.class, n) {
+				s.retrySoon(waiting)
+			}
+		}
+	}
+	s.admitNominated()
+}

@@ -1,0 +1,138 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/finding"
+	"github.com/squall-k8s/squall/internal/sched"
+)
+
+// Result is what a scenario does.
+type Result struct {
+	// Impacts holds the workloads that it touches, in order of ID.
+	Impacts []Impact
+	// DrainBlocked says that a drain did not finish, in at least one order of events.
+	DrainBlocked bool
+	// Averaged says that nodes are tainted in arbitrary order, and recovery times are the mean over several.
+	Averaged bool
+	// Timeline is set by Narrate. It follows the worst of the orders that were tried.
+	Timeline []Step
+}
+
+// Outcome is what becomes of a workload. A greater one is worse.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Unaffected Outcome = iota
+	// Degraded loses replicas but keeps serving.
+	Degraded
+	// Outage stops serving and returns by itself.
+	Outage
+	// Stuck stops serving until someone acts.
+	Stuck
+)
+
+func (o Outcome) String() string { return [...]string{"unaffected", "degraded", "outage", "stuck"}[o] }
+
+// Certainty is how far a result can be trusted. A greater one is less.
+type Certainty uint8
+
+// The certainties.
+const (
+	// Certain holds for every order of events.
+	Certain Certainty = iota
+	// Likely held in each of several orders.
+	Likely
+	// Depends differs between orders. The bad one is shown.
+	Depends
+	// Unknown rests on something that was not read or is not modelled.
+	Unknown
+)
+
+func (c Certainty) String() string { return [...]string{"certain", "likely", "depends", "unknown"}[c] }
+
+// Data is what becomes of a workload's data. A greater one is worse.
+type Data uint8
+
+// The fates of data.
+const (
+	DataKept Data = iota
+	// DataUnreachable still exists, but not where the workload can get at it.
+	DataUnreachable
+	DataLost
+)
+
+func (d Data) String() string { return [...]string{"kept", "unreachable", "lost"}[d] }
+
+// Impact is what a scenario does to one workload.
+type Impact struct {
+	Workload cluster.WorkloadID
+	// Before, Min and After count the pods that serve: at the start, at the worst moment, and once all has settled.
+	Before, Min, After int32
+	// Recovery is when the count last rose to After, or cluster.Never.
+	Recovery time.Duration
+	// Downtime is how long no pod served, in an Outage.
+	Downtime  time.Duration
+	Outcome   Outcome
+	Certainty Certainty
+	Data      Data
+	Doubts    cluster.Doubts
+	Causes    []Cause
+}
+
+// Cause is one reason for an impact. Rule and Detail say which of the other fields mean something.
+type Cause struct {
+	Rule   finding.Rule
+	Detail Detail
+	// Secondary says that it only adds to another cause, or would be the next obstacle after it.
+	Secondary bool
+	// Pod is the pod of the cluster that was lost, or that blocks the drain.
+	Pod cluster.PodID
+	// Other is the pod that it waits for or was pushed out by.
+	Other  cluster.PodID
+	Volume cluster.VolumeID
+	// Node is where the pod, or the volume that it waits for, is held.
+	Node    cluster.NodeID
+	Wait    time.Duration
+	Refusal sched.Refusal
+	// Verdict is set by Narrate for a pod that is left Pending.
+	Verdict *sched.Verdict
+}
+
+// Detail tells apart the ways in which one rule can apply.
+type Detail uint8
+
+// The details.
+const (
+	NoDetail Detail = iota
+	// Forever: its tolerations hold it on the dead node for good.
+	Forever
+	// Rebound: it tolerates the dead node, so its replacement is scheduled there again.
+	Rebound
+	// NamedNode: its template names the node.
+	NamedNode
+	// OwnNode: it is a static or DaemonSet pod, which belongs to its node.
+	OwnNode
+	// DiskGone: the data went with the machine.
+	DiskGone
+	// HeldByTerminating: a pod that stays Terminating on a dead node holds the volume.
+	HeldByTerminating
+	// HeldByRunning: a pod that keeps running on another node holds the volume.
+	HeldByRunning
+	// NoForcedDetach: no pod holds the volume, but forced detach is switched off.
+	NoForcedDetach
+	// ForcedDetach: the volume came free only by the forced detach.
+	ForcedDetach
+	// NotRestarted: its restartPolicy is Never.
+	NotRestarted
+	// BudgetAllowsNone: the budget allowed no eviction even before the drain.
+	BudgetAllowsNone
+	// BudgetSpent: the budget allowed some evictions, and their replacements did not become Ready.
+	BudgetSpent
+	// BudgetsOverlap: more than one budget selects the pod.
+	BudgetsOverlap
+	// StillTerminating: it was evicted, and had not gone when the drain gave up.
+	StillTerminating
+)

@@ -1,0 +1,128 @@
+package sim
+
+import (
+	"context"
+	"time"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/sched"
+)
+
+// Simulator runs scenarios on one cluster, one after another. It is not safe for concurrent use: make one
+// for each goroutine. A result never depends on what the Simulator ran before.
+type Simulator struct {
+	c         *cluster.Cluster
+	placement *sched.State
+	// stranded are the pods that are Pending today for a reason that the model sees too.
+	stranded []cluster.PodID
+
+	scenario Scenario
+	order    order
+	now      time.Duration
+	events   eventQueue
+
+	pods        []pod
+	changedPods []cluster.PodID
+	nodes       overlay[cluster.NodeID, node]
+	workloads   overlay[cluster.WorkloadID, workload]
+	volumes     overlay[cluster.VolumeID, attachment]
+	healthy     overlay[cluster.BudgetID, int32]
+	queue       schedulingQueue
+	drain       drain
+	rivals      sched.Rivals
+	// newcomers counts, for each tally, the pods that this run has tried to place.
+	newcomers overlay[cluster.TallyID, int32]
+
+	// taintOrderMatters says that several nodes wait in one zone's queue.
+	taintOrderMatters bool
+	narrating         bool
+	timeline          []Step
+}
+
+// New prepares to simulate failures of c.
+func New(c *cluster.Cluster) *Simulator {
+	s := &Simulator{
+		c:         c,
+		placement: sched.NewState(c),
+		pods:      make([]pod, len(c.Pods)),
+		nodes:     newOverlay[cluster.NodeID, node](len(c.Nodes)),
+		workloads: newOverlay[cluster.WorkloadID, workload](len(c.Workloads)),
+		volumes:   newOverlay[cluster.VolumeID, attachment](len(c.Volumes)),
+		healthy:   newOverlay[cluster.BudgetID, int32](len(c.Budgets)),
+		newcomers: newOverlay[cluster.TallyID, int32](c.TallyCount),
+		queue:     schedulingQueue{watchers: newOverlay[cluster.TallyID, []cluster.PodID](c.TallyCount)},
+		rivals:    sched.Rivals{Demand: make([]int64, len(c.Resources))},
+	}
+	for id := range c.Pods {
+		s.restorePod(cluster.PodID(id))
+	}
+	s.findStranded()
+	return s
+}
+
+// findStranded is the baseline with no failure. A Pending pod that the model could place is held back by
+// something that the model does not see, so it is left Pending in every scenario.
+func (s *Simulator) findStranded() {
+	for id := range s.c.Pods {
+		if p := &s.c.Pods[id]; p.Node == cluster.None && p.Class.Doubts == 0 && !s.c.NodesUnread {
+			n, refusal := s.placement.Schedule(p.Class, p.Pin, 0)
+			if _, preempts := s.placement.Preempt(p.Class, p.Pin, 0, s.allowed); n == cluster.None && !preempts {
+				s.stranded = append(s.stranded, cluster.PodID(id))
+				s.queue.today = append(s.queue.today, refusal)
+			}
+		}
+	}
+}
+
+func (s *Simulator) reset(scenario Scenario, number int) {
+	s.placement.Reset()
+	for _, id := range s.changedPods {
+		s.restorePod(id)
+	}
+	s.pods, s.changedPods = s.pods[:len(s.c.Pods)], s.changedPods[:0]
+	s.nodes.clear()
+	s.workloads.clear()
+	s.volumes.clear()
+	s.healthy.clear()
+	s.newcomers.clear()
+	s.queue.clear()
+	s.drain = drain{left: s.drain.left[:0]}
+	s.events = eventQueue{heap: s.events.heap[:0]}
+	s.scenario, s.order, s.now, s.taintOrderMatters, s.timeline = scenario, newOrder(number), 0, false, nil
+}
+
+// play runs the scenario to its end in one order of events.
+func (s *Simulator) play(ctx context.Context, scenario Scenario, order int) (*run, error) {
+	s.reset(scenario, order)
+	s.countRivals()
+	switch scenario.Mode {
+	case Crash, Fence, Reboot:
+		s.crashNodes()
+	case Delete, Replace:
+		s.deleteNodes()
+	case Drain:
+		s.beginDrain()
+	}
+	for handled := 0; len(s.events.heap) > 0 || s.flushQueue(); handled++ {
+		if handled%1024 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		s.handle(s.events.pop())
+	}
+	s.endDrain()
+	return s.settle(), nil
+}
+
+func (s *Simulator) countRivals() {
+	s.rivals.Pods = 0
+	clear(s.rivals.Demand)
+	for _, n := range s.scenario.Nodes {
+		for _, id := range s.c.Nodes[n].Pods {
+			p := &s.c.Pods[id]
+			if style := s.c.Workloads[p.Workload].Style; style == cluster.Replicated || style == cluster.Stateful ||
+				style == cluster.Batch || style == cluster.Daemon && s.scenario.Mode == Replace {
+				s.rivals.Add(s.c, p.Next)
+			}
+		}
+	}
+}
