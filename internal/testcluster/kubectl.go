@@ -1,0 +1,28 @@
+package testcluster
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+// Kubectl runs the real kubectl as Admin and returns its standard output.
+func (c *Cluster) Kubectl(args ...string) string {
+	c.t.Helper()
+	output, err := c.TryKubectl(args...)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return output
+}
+
+// TryKubectl is Kubectl for a command that may fail. The error holds its standard error.
+func (c *Cluster) TryKubectl(args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := c.command("kubectl", args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := run(cmd, func(error) {}); err != nil {
+		return stdout.String(), fmt.Errorf("kubectl %s: %w\n%s", strings.Join(args, " "), err, &stderr)
+	}
+	return stdout.String(), nil
+}
