@@ -17,8 +17,18 @@ const (
 	gceDriver      = "pd.csi.storage.gke.io"
 	azureDriver    = "disk.csi.azure.com"
 	cinderDriver   = "cinder.csi.openstack.org"
+	vsphereDriver  = "csi.vsphere.vmware.com"
 	longhornDriver = "driver.longhorn.io"
 )
+
+// migratedProvisioners maps the in-tree names that older StorageClasses still carry to the drivers that serve them.
+var migratedProvisioners = map[string]string{
+	"kubernetes.io/aws-ebs":        ebsDriver,
+	"kubernetes.io/gce-pd":         gceDriver,
+	"kubernetes.io/azure-disk":     azureDriver,
+	"kubernetes.io/cinder":         cinderDriver,
+	"kubernetes.io/vsphere-volume": vsphereDriver,
+}
 
 type volumeIndex struct {
 	volumeIDs    map[string]VolumeID
@@ -56,7 +66,7 @@ func diskOf(s *corev1.PersistentVolumeSource) disk {
 	case s.Cinder != nil:
 		return disk{cinderDriver, s.Cinder.VolumeID, true}
 	case s.VsphereVolume != nil:
-		return disk{"csi.vsphere.vmware.com", s.VsphereVolume.VolumePath, true}
+		return disk{vsphereDriver, s.VsphereVolume.VolumePath, true}
 	case s.ISCSI != nil:
 		return disk{"kubernetes.io/iscsi", s.ISCSI.IQN, true}
 	case s.RBD != nil:

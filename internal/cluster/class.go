@@ -65,6 +65,8 @@ type Spread struct {
 type classKey struct {
 	namespace string
 	template  object.Template
+	// ownerSelector tells apart pods that look alike but are spread by different controllers.
+	ownerSelector *metav1.LabelSelector
 }
 
 type classIndex struct {
@@ -79,7 +81,7 @@ type classIndex struct {
 }
 
 func (b *builder) class(namespace string, template object.Template, ownerSelector *metav1.LabelSelector) *Class {
-	return memo(&b.classByKey, classKey{namespace, template}, func() *Class {
+	return memo(&b.classByKey, classKey{namespace, template, ownerSelector}, func() *Class {
 		shape := b.shape(template.Spec)
 		c := &Class{
 			Shape: shape, Namespace: namespace, Requests: shape.Requests, Reachable: b.everyNode, Doubts: shape.doubts,

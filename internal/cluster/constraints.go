@@ -19,6 +19,8 @@ type heldTerm struct {
 	group    *group
 	topology *Topology
 	weight   int32
+	// repeat counts the equal terms that the same pod holds before this one. Each adds its weight again.
+	repeat int
 }
 
 type constraintBuilder struct {
@@ -48,7 +50,7 @@ func (b *constraintBuilder) addAffinity(c *Class, affinity corev1.PodAffinity) {
 	required := affinity.RequiredDuringSchedulingIgnoredDuringExecution
 	for i := range required {
 		g := b.termGroup(c, &required[i])
-		b.hold(c, heldTerm{g, b.topology(required[i].TopologyKey), hardAffinityWeight})
+		b.hold(c, heldTerm{group: g, topology: b.topology(required[i].TopologyKey), weight: hardAffinityWeight})
 		if all == nil {
 			all = g
 		}
@@ -66,7 +68,7 @@ func (b *constraintBuilder) addAntiAffinity(c *Class, anti corev1.PodAntiAffinit
 		term := &anti.RequiredDuringSchedulingIgnoredDuringExecution[i]
 		g, topology := b.termGroup(c, term), b.topology(term.TopologyKey)
 		c.AntiAffinity = append(c.AntiAffinity, Term{Tally: b.tallyOf(g), Topology: topology})
-		b.hold(c, heldTerm{g, topology, 0})
+		b.hold(c, heldTerm{group: g, topology: topology})
 	}
 	b.addPreferred(c, anti.PreferredDuringSchedulingIgnoredDuringExecution, -1)
 }
@@ -79,7 +81,7 @@ func (b *constraintBuilder) addPreferred(c *Class, terms []corev1.WeightedPodAff
 		}
 		g, topology := b.termGroup(c, term), b.topology(term.TopologyKey)
 		c.Preferred = append(c.Preferred, Term{b.tallyOf(g), topology, weight})
-		b.hold(c, heldTerm{g, topology, weight})
+		b.hold(c, heldTerm{group: g, topology: topology, weight: weight})
 	}
 }
 
@@ -93,6 +95,9 @@ func (b *builder) termGroup(c *Class, term *corev1.PodAffinityTerm) *group {
 
 // hold gives a term its other direction: the pods that it selects must reckon with the pods that hold it.
 func (b *constraintBuilder) hold(c *Class, held heldTerm) {
+	for tally, ok := b.holders[held]; ok && slices.Contains(c.Tallies, tally); tally, ok = b.holders[held] {
+		held.repeat++
+	}
 	c.countIn(memo(&b.holders, held, func() TallyID {
 		term := Term{b.newTally(), held.topology, held.weight}
 		for _, selected := range held.group.members {

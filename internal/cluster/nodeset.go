@@ -53,6 +53,14 @@ func (s NodeSet) Count() (count int) {
 	return count
 }
 
+// CountOutside returns the number of nodes in the set that are not in other.
+func (s NodeSet) CountOutside(other NodeSet) (count int) {
+	for i, word := range s {
+		count += bits.OnesCount64(word &^ other[i])
+	}
+	return count
+}
+
 // All yields the nodes in order.
 func (s NodeSet) All() iter.Seq[NodeID] {
 	return func(yield func(NodeID) bool) {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -205,9 +206,10 @@ func (b *builder) unbound(claim *corev1.PersistentVolumeClaim) Volume {
 	if len(terms) > 0 {
 		v.Nodes = b.selectNodes(terms...)
 	}
-	driver := object.Get[*storagev1.CSIDriver](b.set, object.CSIDrivers, "", class.Provisioner)
+	provisioner := cmp.Or(migratedProvisioners[class.Provisioner], class.Provisioner)
+	driver := object.Get[*storagev1.CSIDriver](b.set, object.CSIDrivers, "", provisioner)
 	v.Doubts = doubtIf(driver != nil && driver.Spec.StorageCapacity != nil && *driver.Spec.StorageCapacity, DoubtNewVolume)
-	v.Slot = b.slot(class.Provisioner)
+	v.Slot = b.slot(provisioner)
 	return v
 }
 

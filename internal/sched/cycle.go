@@ -9,6 +9,7 @@ import (
 // cycle is the scratch space for placing one pod. Nothing in it outlives the next call.
 type cycle struct {
 	class *cluster.Class
+	pin   cluster.NodeID
 	// candidates pass the filters that no other pod has a say in.
 	candidates cluster.NodeSet
 	// eligible is the nodes that one spread constraint counts.
@@ -90,18 +91,23 @@ func (s *State) keepTolerated(nodes cluster.NodeSet, class *cluster.Class) {
 	}
 }
 
-// begin starts a cycle with the filters that depend on the node alone.
-func (s *State) begin(class *cluster.Class, pin cluster.NodeID) {
-	s.class = class
-	copy(s.candidates, s.present)
-	if pin != cluster.None {
-		clear(s.candidates)
-		if s.present.Has(pin) {
-			s.candidates.Add(pin)
+// keepSelected removes the nodes that the pod's node affinity rules out. A DaemonSet's pin is part of that.
+func (s *State) keepSelected(nodes cluster.NodeSet) {
+	if s.pin != cluster.None {
+		had := nodes.Has(s.pin)
+		if clear(nodes); had {
+			nodes.Add(s.pin)
 		}
 	}
+	nodes.Keep(s.class.Selected)
+}
+
+// begin starts a cycle with the filters that depend on the node alone.
+func (s *State) begin(class *cluster.Class, pin cluster.NodeID) {
+	s.class, s.pin = class, pin
+	copy(s.candidates, s.present)
 	s.keepTolerated(s.candidates, class)
-	s.candidates.Keep(class.Selected)
+	s.keepSelected(s.candidates)
 	s.candidates.Keep(class.Reachable)
 }
 
@@ -110,7 +116,7 @@ func (s *State) prepare() {
 	class := s.class
 	s.rules, s.inUse, s.refusesAll = s.rules[:0], 0, 0
 	for _, id := range class.Volumes {
-		if v := &s.c.Volumes[id]; v.SinglePod && len(s.tallies[v.Tally]) > 0 {
+		if v := &s.c.Volumes[id]; v.SinglePod && s.anyPresent(v.Tally) {
 			s.refusesAll = SinglePodVolume
 		}
 	}
@@ -122,6 +128,16 @@ func (s *State) prepare() {
 	s.prepareAffinity()
 	s.forbidDomains(AntiAffinity, class.AntiAffinity)
 	s.forbidDomains(Repelled, class.Repelled)
+}
+
+// anyPresent reports whether a tally counts a pod that the scheduler sees: it forgets those of a deleted node.
+func (s *State) anyPresent(tally cluster.TallyID) bool {
+	for _, count := range s.tallies[tally] {
+		if s.present.Has(count.node) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *State) forbidNodes(filter Filter, tallies []cluster.TallyID) {
@@ -145,11 +161,11 @@ func (s *State) forbidDomains(filter Filter, terms []cluster.Term) {
 	}
 }
 
-// countAll counts as pod affinity does: terminating pods too, and those on dead nodes.
+// countAll counts as pod affinity does: terminating pods too, and those on dead nodes, but not on deleted ones.
 func (s *State) countAll(term cluster.Term) *counter {
 	sums := s.newCounter()
 	for _, count := range s.tallies[term.Tally] {
-		if domain := term.Topology.Domain[count.node]; domain != cluster.None {
+		if domain := term.Topology.Domain[count.node]; domain != cluster.None && s.present.Has(count.node) {
 			sums.add(domain, count.all)
 		}
 	}
@@ -179,7 +195,7 @@ func (s *State) countLive(spread *cluster.Spread, all []cluster.Spread) *counter
 		s.eligible.Keep(all[i].Topology.Labelled)
 	}
 	if spread.HonorAffinity {
-		s.eligible.Keep(s.class.Selected)
+		s.keepSelected(s.eligible)
 	}
 	if spread.HonorTaints {
 		s.keepTolerated(s.eligible, s.class)

@@ -33,7 +33,7 @@ func (s *State) Explain(class *cluster.Class, pin cluster.NodeID) Verdict {
 		verdict.Reasons[i].Nodes++
 	}
 	for n := range s.present.All() {
-		failed := s.failing(n, pin)
+		failed := s.failing(n)
 		if first := failed & -failed; first == Resources {
 			// This plugin names every resource that is short.
 			for _, r := range class.Requests {
@@ -48,8 +48,11 @@ func (s *State) Explain(class *cluster.Class, pin cluster.NodeID) Verdict {
 	return verdict
 }
 
-// failing returns all the filters that refuse the pod on n.
-func (s *State) failing(n, pin cluster.NodeID) Filter {
+// failing returns filters that refuse the pod on n. The lowest bit is the one that the scheduler would name.
+func (s *State) failing(n cluster.NodeID) Filter {
+	if s.pin != cluster.None && s.pin != n {
+		return NodeAffinity // PreFilter rules the node out before any filter runs
+	}
 	class, failed := s.class, s.refusesAll
 	fail := func(filter Filter, fails bool) {
 		if fails {
@@ -59,14 +62,17 @@ func (s *State) failing(n, pin cluster.NodeID) Filter {
 	untolerated := s.marks[n] &^ class.Tolerates
 	fail(Cordon, untolerated&cluster.Cordoned != 0)
 	fail(Taints, untolerated != 0 || !class.Tolerated.Has(n))
-	fail(NodeAffinity, !class.Selected.Has(n) || pin != cluster.None && pin != n)
+	fail(NodeAffinity, !class.Selected.Has(n))
 	fail(VolumeAffinity, !class.Reachable.Has(n))
 	fail(AttachLimit, s.missingSlot(n) != cluster.None)
 	for _, r := range class.Requests {
 		failed |= s.lacks(n, r)
 	}
 	for i := range s.rules {
-		failed |= s.rules[i].check(n)
+		// The rules are in the scheduler's order. Bits alone would put a later constraint's missing label first.
+		if filter := s.rules[i].check(n); filter != 0 {
+			return failed | filter
+		}
 	}
 	return failed
 }

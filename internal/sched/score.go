@@ -22,8 +22,9 @@ const (
 func (s *State) score() {
 	s.scores, s.raw = s.scores[:0], slices.Grow(s.raw[:0], len(s.feasible))[:len(s.feasible)]
 	for _, n := range s.feasible {
-		s.scores = append(s.scores, s.resourceScore(n)+s.imageScore(n))
+		s.scores = append(s.scores, s.resourceScore(n))
 	}
+	s.scoreImages()
 	s.scoreTaints()
 	s.scoreNodeAffinity()
 	s.scoreSpread()
@@ -61,20 +62,22 @@ func (s *State) resourceScore(n cluster.NodeID) int64 {
 	return score + maxScore/2 + (maxScore/2+after-balance(used[cluster.CPU], used[cluster.Memory]))/2
 }
 
-// imageScore is ImageLocality.
-func (s *State) imageScore(n cluster.NodeID) int64 {
-	const least, mostPerContainer = 23 << 20, 1000 << 20
-	var held int64
+// scoreImages is ImageLocality. An image weighs more, the more of the nodes hold it.
+func (s *State) scoreImages() {
+	if len(s.class.Images) == 0 {
+		return
+	}
+	clear(s.raw)
+	nodes := float64(s.present.Count())
 	for _, image := range s.class.Images {
-		if image.Nodes.Has(n) {
-			held += int64(float64(image.Bytes) * (float64(image.Count) / float64(s.c.NodeCount)))
-		}
+		holders := image.Count - image.Nodes.CountOutside(s.present)
+		s.addRaw(image.Nodes, int64(float64(image.Bytes)*(float64(holders)/nodes)))
 	}
-	if held <= least {
-		return 0
+	const least, mostPerContainer = 23 << 20, 1000 << 20
+	most := mostPerContainer * int64(s.class.Containers)
+	for i, held := range s.raw {
+		s.scores[i] += maxScore * (min(max(held, least), most) - least) / (most - least)
 	}
-	most := int64(mostPerContainer * s.class.Containers)
-	return maxScore * (min(held, most) - least) / (most - least)
 }
 
 func (s *State) addRaw(nodes cluster.NodeSet, amount int64) {

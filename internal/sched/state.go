@@ -4,6 +4,7 @@ package sched
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -13,7 +14,7 @@ import (
 type State struct {
 	c    *cluster.Cluster
 	pods []placement
-	// joined lists, for each node, the pods that were bound to it since the start.
+	// joined lists, for each node, the pods that were bound to it since the start and did not start on it.
 	joined  [][]cluster.PodID
 	used    []int64
 	scored  []scoredUse
@@ -38,6 +39,9 @@ type placement struct {
 	terminating bool
 	changed     bool
 }
+
+// notStarted is the start time of a pod that has none. Preemption takes such a pod to be the youngest.
+const notStarted = math.MaxInt64
 
 // scoredUse is a node's CPU and memory in use, with defaults for containers that request none.
 type scoredUse struct{ cpu, memory int64 }
@@ -93,7 +97,7 @@ func (s *State) Reset() {
 
 func (s *State) restorePod(id cluster.PodID) {
 	p := &s.c.Pods[id]
-	s.pods[id] = placement{class: p.Class, started: p.Started, node: p.Node, terminating: p.Terminating}
+	s.pods[id] = placement{class: p.Class, started: cmp.Or(p.Started, notStarted), node: p.Node, terminating: p.Terminating}
 	s.count(&s.pods[id], 1)
 }
 
@@ -109,15 +113,16 @@ func (s *State) Version() int { return s.version }
 // AddPod adds a pod that has no node yet. IDs go on from the cluster's own.
 func (s *State) AddPod(class *cluster.Class) cluster.PodID {
 	id := cluster.PodID(len(s.pods))
-	const afterAllOthers = 1 << 40
-	s.pods = append(s.pods, placement{class: class, node: cluster.None, started: afterAllOthers + int64(id)})
+	s.pods = append(s.pods, placement{class: class, node: cluster.None, started: notStarted})
 	return id
 }
 
 // Bind puts a pod on a node, whether or not it fits.
 func (s *State) Bind(id cluster.PodID, n cluster.NodeID) {
 	s.change(id, n, s.pods[id].terminating)
-	s.joined[n] = append(s.joined[n], id)
+	if atHome := int(id) < len(s.c.Pods) && s.c.Pods[id].Node == n; !atHome && !slices.Contains(s.joined[n], id) {
+		s.joined[n] = append(s.joined[n], id)
+	}
 	s.received.Add(n)
 	s.changedNodes = append(s.changedNodes, n)
 }
