@@ -1,10 +1,7 @@
 // Package finding names what squall can find: the rules, their layers and severities, and what each means.
 package finding
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // Rule is the fixed name of a root cause.
 type Rule string
@@ -60,10 +57,8 @@ var severityNames = [...]string{Low: "low", Medium: "medium", High: "high", Crit
 
 func (s Severity) String() string { return severityNames[s] }
 
-// ParseSeverity is the inverse of String.
-func ParseSeverity(name string) (Severity, error) {
-	if i := slices.Index(severityNames[:], name); i > 0 {
-		return Severity(i), nil
-	}
-	return 0, fmt.Errorf("%q is not one of critical, high, medium, low or never", name)
-}
+// SeverityNames lists the names of the severities, from the least.
+func SeverityNames() []string { return slices.Clone(severityNames[Low:]) }
+
+// SeverityNamed is the inverse of String, for one of SeverityNames.
+func SeverityNamed(name string) Severity { return Severity(slices.Index(severityNames[:], name)) }

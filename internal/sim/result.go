@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -136,3 +137,10 @@ const (
 	// StillTerminating: it was evicted, and had not gone when the drain gave up.
 	StillTerminating
 )
+
+// Narrow leaves only what concerns one namespace, and the steps of nodes.
+func (r *Result) Narrow(c *cluster.Cluster, namespace string) {
+	outside := func(w cluster.WorkloadID) bool { return c.Workloads[w].Namespace != namespace }
+	r.Impacts = slices.DeleteFunc(r.Impacts, func(i Impact) bool { return outside(i.Workload) })
+	r.Timeline = slices.DeleteFunc(r.Timeline, func(s Step) bool { return s.Pod != cluster.None && outside(c.Pods[s.Pod].Workload) })
+}

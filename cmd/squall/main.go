@@ -1,0 +1,19 @@
+// Command squall tells what breaks when a Kubernetes node or zone fails. Installed as kubectl-squall, it is
+// a kubectl plugin.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+
+	"github.com/squall-k8s/squall/internal/cli"
+)
+
+func main() {
+	// client-go logs errors that it also returns, and squall reports those in its own words.
+	klog.SetLogger(logr.Discard())
+	os.Exit(cli.Run(context.Background(), os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+}

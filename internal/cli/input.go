@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/config"
+	"github.com/squall-k8s/squall/internal/demo"
+	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/source/dump"
+	"github.com/squall-k8s/squall/internal/source/live"
+)
+
+const inputHelp = `
+
+With no -f or --demo, the cluster is the current kubeconfig context. All of kubectl's connection flags work,
+such as --server, --token, --as and --request-timeout.`
+
+// input is the flags that say which cluster to read.
+type input struct {
+	files  []string
+	demo   bool
+	config string
+	kube   *genericclioptions.ConfigFlags
+}
+
+func (in *input) addFlags(cmd *cobra.Command, namespaceHelp string) {
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&in.files, "filename", "f", nil, "read a saved cluster from `PATH`: a file, directory, archive or - (repeatable)")
+	flags.BoolVar(&in.demo, "demo", false, "read the built-in example cluster")
+	cmd.MarkFlagsMutuallyExclusive("filename", "demo")
+
+	in.kube = genericclioptions.NewConfigFlags(false)
+	kubeFlags := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
+	in.kube.AddFlags(kubeFlags)
+	// People type this one out of habit, and it is what squall does anyway.
+	kubeFlags.BoolP("all-namespaces", "A", true, "")
+	kubeFlags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+	for name, usage := range map[string]string{"namespace": namespaceHelp, "context": "the kubeconfig context to use", "kubeconfig": "the kubeconfig file to use"} {
+		kubeFlags.Lookup(name).Hidden, kubeFlags.Lookup(name).Usage = false, usage
+	}
+	flags.AddFlagSet(kubeFlags)
+}
+
+// addModelFlags adds the flags of commands that build a model and report on it.
+func (in *input) addModelFlags(cmd *cobra.Command) {
+	in.addFlags(cmd, "report on this namespace only; the whole cluster is simulated all the same")
+	cmd.Flags().StringVar(&in.config, "config", "", "read settings from `FILE` (default "+config.DefaultPath+", if it exists)")
+}
+
+func (in *input) namespace() string { return *in.kube.Namespace }
+
+// read fills sink, and fails if it ends up with no word on pods.
+func (a *app) read(ctx context.Context, in *input, sink object.Sink) error {
+	progress := a.newProgress()
+	defer progress.clear()
+	var err error
+	switch {
+	case in.demo:
+		err = dump.Read(ctx, []string{dump.Stdin}, demo.Cluster(), sink)
+	case len(in.files) > 0:
+		progress.show("reading " + strings.Join(in.files, ", "))
+		err = dump.Read(ctx, in.files, a.In, sink)
+	default:
+		err = in.readLive(ctx, progress, sink)
+	}
+	if err != nil || sink.Coverage().Listed(object.Pods) {
+		return err
+	}
+	return in.noPods(sink.Coverage().Problems())
+}
+
+func (in *input) noPods(problems []object.Problem) error {
+	const mostShown = 20
+	lines := []string{"no Pods were read, so there is nothing to judge"}
+	hint := "save a running cluster with `squall snapshot`; manifests, which hold no pods, are not enough"
+	if len(in.files) == 0 {
+		problems = slices.DeleteFunc(problems, func(p object.Problem) bool { return p.Affects != object.Pods.String() })
+		hint = "if your rights cover one namespace, name it with -n"
+	} else if len(problems) == 0 {
+		lines[0] = "no Pods in " + strings.Join(in.files, ", ") + ", so there is nothing to judge"
+	}
+	for _, problem := range problems[:min(len(problems), mostShown)] {
+		lines = append(lines, problem.Where()+": "+problem.Cause)
+	}
+	if len(problems) == 0 || len(in.files) == 0 {
+		lines = append(lines, hint)
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+func (in *input) readLive(ctx context.Context, progress *progress, sink object.Sink) error {
+	restConfig, namespace, err := in.restConfig()
+	if err != nil {
+		return err
+	}
+	progress.show("reading the cluster")
+	return live.Read(ctx, restConfig, live.Options{
+		Namespace: namespace,
+		Progress:  func(objects int) { progress.show(fmt.Sprintf("reading the cluster: %d objects", objects)) },
+	}, sink)
+}
+
+// restConfig refuses kubectl's last resort, localhost:8080, where the user never pointed.
+func (in *input) restConfig() (*rest.Config, string, error) {
+	loader := in.kube.ToRawKubeConfigLoader()
+	restConfig, err := loader.ClientConfig()
+	if err != nil && !clientcmd.IsEmptyConfig(err) {
+		return nil, "", fmt.Errorf("load kubeconfig: %w", err)
+	}
+	named := err == nil && (restConfig.Host != clientcmd.ClusterDefaults.Server || *in.kube.APIServer != "")
+	if raw, rawErr := loader.RawConfig(); err == nil && rawErr == nil {
+		for _, entry := range raw.Clusters {
+			named = named || entry.Server == restConfig.Host
+		}
+	}
+	if !named {
+		return nil, "", errors.New("no cluster to read: there is no current kubeconfig context\nuse --kubeconfig or --context, -f for a saved cluster, or --demo to try squall")
+	}
+	restConfig.UserAgent = "squall/" + currentVersion().Version
+	namespace, _, err := loader.Namespace()
+	if err != nil {
+		return nil, "", fmt.Errorf("load kubeconfig: %w", err)
+	}
+	return restConfig, namespace, nil
+}
+
+// load reads the cluster and builds its model.
+func (a *app) load(ctx context.Context, in *input) (*cluster.Cluster, error) {
+	settings, err := config.Load(in.config)
+	if err != nil {
+		return nil, err
+	}
+	set := new(object.Set)
+	if err := a.read(ctx, in, set); err != nil {
+		return nil, err
+	}
+	c, err := cluster.Build(set, settings.Timings)
+	if err != nil {
+		return nil, err
+	}
+	return c, checkNamespace(c, set, in.namespace())
+}
+
+// checkNamespace keeps a misspelt namespace from passing for one with no faults.
+func checkNamespace(c *cluster.Cluster, set *object.Set, namespace string) error {
+	known := []string{""}
+	for _, object := range object.All[object.Object](set, object.Namespaces) {
+		known = append(known, object.GetName())
+	}
+	for i := range c.Workloads {
+		known = append(known, c.Workloads[i].Namespace)
+	}
+	for _, problem := range c.Problems {
+		known = append(known, problem.Except)
+	}
+	if slices.Contains(known, namespace) {
+		return nil
+	}
+	slices.Sort(known)
+	return fmt.Errorf("nothing was read from namespace %q\n%s", namespace, suggest(namespace, slices.Compact(known)[1:]))
+}

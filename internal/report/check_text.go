@@ -1,0 +1,169 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/squall-k8s/squall/internal/check"
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/finding"
+)
+
+// CheckText writes a check for people: the worst first, with workloads that share a cause together.
+func CheckText(w io.Writer, r *check.Report, style Style) error {
+	p := newPage(w, style)
+	p.summary(r)
+	for _, group := range groupFindings(r) {
+		p.line()
+		if len(group) == 1 {
+			p.finding(&group[0])
+		} else {
+			p.group(group)
+		}
+	}
+	if worst := worstFailures(r, 3); len(worst) > 0 && r.Cluster.NodeCount > 1 {
+		p.heading("Worst failures")
+		for _, failure := range worst {
+			s := failure.Scenario
+			p.sentence(plain, "  ", fmt.Sprintf("when %s: %s down%s", when(s), counted(failure.Stuck+failure.Outage, "workload"),
+				choose(failure.Stuck > 0, fmt.Sprintf(", %d until someone acts", failure.Stuck), "")))
+		}
+		s := worst[0].Scenario
+		p.line(piece{plain, "  step by step: "}, piece{cyan, fmt.Sprintf("%s simulate %s %s", p.Program, s.Mode, shellWord(s.Targets[0]))})
+	}
+	p.limits(checkGaps(r), assumptions(r.Cluster))
+	return p.flush()
+}
+
+func (p *page) summary(r *check.Report) {
+	nodes, workloads := counts(r)
+	bySeverity := map[finding.Severity]int{}
+	for i := range r.Findings {
+		bySeverity[r.Findings[i].Severity]++
+	}
+	var found []string
+	for severity := finding.Critical; severity >= finding.Low; severity-- {
+		if n := bySeverity[severity]; n > 0 {
+			found = append(found, fmt.Sprintf("%d %s", n, severity))
+		}
+	}
+	p.sentence(bold, "", fmt.Sprintf("%s of %s and %s%s: %s", counted(len(r.Failures), "failure"), counted(nodes, "node"), counted(workloads, "workload"),
+		choose(r.Namespace == "", "", " in namespace "+r.Namespace), choose(len(found) == 0, "no findings", strings.Join(found, ", "))))
+	p.incomplete(r.Cluster)
+	s := r.Survival
+	if s == (check.Survival{}) {
+		return
+	}
+	parts := []string{fmt.Sprintf("%d %s serving", s.Serving, choose(s.Serving == 1, "keeps", "keep"))}
+	for _, part := range []struct {
+		count int
+		words string
+	}{
+		{s.Outage, "can stop for a while"}, {s.Stuck, "can stop until someone acts"},
+		{s.Unknown, "cannot be judged"}, {s.Down, choose(s.Down == 1, "is", "are") + " down already"},
+	} {
+		if part.count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.words))
+		}
+	}
+	zones := slices.ContainsFunc(r.Failures, func(f check.Failure) bool { return f.Scenario.Scope == check.OneZone })
+	p.sentence(plain, "", fmt.Sprintf("Of %s, with any one %s lost: %s.", counted(s.Serving+s.Outage+s.Stuck+s.Unknown+s.Down, "service"),
+		choose(zones, "node or zone", "node"), strings.Join(parts, ", ")))
+}
+
+// groupFindings puts findings with one cause and one remedy together, in the order of their worst members.
+func groupFindings(r *check.Report) (groups [][]told) {
+	type groupKey struct {
+		severity finding.Severity
+		rule     finding.Rule
+		layer    finding.Layer
+		general  string
+	}
+	colocated := map[cluster.WorkloadID]bool{}
+	for _, f := range r.Findings {
+		if f.Rule == finding.ColocatedReplicas {
+			colocated[f.Impact.Workload] = true
+		}
+	}
+	index := map[groupKey]int{}
+	var unguarded []told
+	for i := range r.Findings {
+		t := tellFinding(r.Cluster, &r.Findings[i])
+		if t.Rule == finding.DrainUnguarded && colocated[t.Impact.Workload] {
+			unguarded = append(unguarded, t) // the same pods in the same place: one entry tells both
+			continue
+		}
+		key := groupKey{t.Severity, t.Rule, t.Layer, t.general}
+		if _, ok := index[key]; !ok {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], t)
+	}
+	alsoUnguarded := map[cluster.WorkloadID]bool{}
+	for _, t := range unguarded {
+		alsoUnguarded[t.Impact.Workload] = true
+	}
+	for _, group := range groups {
+		for i := range group {
+			if t := &group[i]; t.Rule == finding.ColocatedReplicas && alsoUnguarded[t.Impact.Workload] {
+				t.mend += ", and add a PodDisruptionBudget, as a drain takes them all too (drain-unguarded)"
+			}
+		}
+	}
+	return groups
+}
+
+func (p *page) label(t *told) (label piece, indent string) {
+	text := strings.ToUpper(t.Severity.String()) + "  "
+	return piece{severityColours[t.Severity], text}, strings.Repeat(" ", len(text))
+}
+
+func (p *page) finding(t *told) {
+	label, indent := p.label(t)
+	p.line(label, piece{bold, objectName(t.Kind, t.Namespace, t.Name)}, piece{plain, "    " + t.consequence + caveat(t.Impact)})
+	p.sentence(plain, indent, "when "+t.when+": "+t.why)
+	p.mend(indent, t.mend, t.Rule)
+}
+
+func (p *page) group(group []told) {
+	first := &group[0]
+	label, indent := p.label(first)
+	p.line(label, piece{bold, counted(len(group), choose(first.Impact == nil, "claim", "workload"))}, piece{plain, "    " + first.general})
+	shown := group[:p.limit(len(group), choose(first.Severity >= finding.High, 8, 4))]
+	nameWidth := 0
+	for i := range shown {
+		nameWidth = max(nameWidth, width(objectName(shown[i].Kind, shown[i].Namespace, shown[i].Name)))
+	}
+	var mends []string
+	for i := range shown {
+		t := &shown[i]
+		p.line(piece{plain, indent + padded(objectName(t.Kind, t.Namespace, t.Name), nameWidth) + "  " + t.consequence + caveat(t.Impact)}, piece{faint, " when " + t.when})
+		if t.Rule == finding.DrainBlocked { // whoever drains needs the pod and the budget
+			p.sentence(faint, indent+"  ", t.why)
+		}
+		// One remedy may only add to another.
+		mends = slices.DeleteFunc(mends, func(mend string) bool { return strings.HasPrefix(t.mend, mend) })
+		if !slices.ContainsFunc(mends, func(mend string) bool { return strings.HasPrefix(mend, t.mend) }) {
+			mends = append(mends, t.mend)
+		}
+	}
+	p.more(indent, len(group)-len(shown))
+	for _, mend := range mends[:len(mends)-1] {
+		p.sentence(plain, indent+"mend: ", mend)
+	}
+	p.mend(indent, mends[len(mends)-1], first.Rule)
+}
+
+func (p *page) mend(indent, mend string, rule finding.Rule) {
+	const usualWidth = 120
+	explain := p.Program + " explain " + string(rule)
+	if line := indent + "mend: " + mend + "    "; width(line+explain) <= cmp.Or(p.Width, usualWidth) {
+		p.line(piece{plain, line}, piece{cyan, explain})
+		return
+	}
+	p.sentence(plain, indent+"mend: ", mend)
+	p.line(piece{cyan, indent + explain})
+}

@@ -1,0 +1,77 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+// gap is an entry of "not checked".
+type gap struct {
+	Subject string `json:"subject"`
+	Reason  string `json:"reason"`
+	// Unreadable says that it is in the input, or in the cluster, and could not be read.
+	Unreadable bool     `json:"unreadable,omitzero"`
+	Workloads  []string `json:"workloads,omitzero"`
+	// absent marks a kind that the input merely lacks.
+	absent bool
+}
+
+// doubtWords says what each doubt is about, why it is one, and what would settle it.
+var doubtWords = map[cluster.Doubts]gap{
+	cluster.DoubtNodes:        {Subject: "where replacements can go", Reason: "some Nodes were not read"},
+	cluster.DoubtRoom:         {Subject: "room on nodes", Reason: "some Pods were not read, so nodes may be fuller than they look"},
+	cluster.DoubtPods:         {Subject: "workloads with pods missing", Reason: "fewer of their Pods were read than they have, so no finding is drawn"},
+	cluster.DoubtPodZone:      {Subject: "pods on unknown nodes", Reason: "their Nodes were not read, so neither is their zone or health"},
+	cluster.DoubtOwner:        {Subject: "pods of other controllers", Reason: "their owner's kind is not modelled, so whether and when it replaces them is unknown"},
+	cluster.DoubtPolicy:       {Subject: "replacement policy", Reason: "the StatefulSet or Job was not read, so its defaults are assumed"},
+	cluster.DoubtBudgets:      {Subject: "whether drains finish", Reason: "PodDisruptionBudgets were not read, so drains are simulated without them"},
+	cluster.DoubtVolume:       {Subject: "where volumes can go", Reason: "the PersistentVolumeClaim or PersistentVolume was not read, or the pod names a disk directly"},
+	cluster.DoubtAttach:       {Subject: "whether volumes need detaching", Reason: "CSIDrivers were not read, so their ReadWriteOnce volumes are taken to need it"},
+	cluster.DoubtAttachLimit:  {Subject: "attach limits", Reason: "CSINodes were not read"},
+	cluster.DoubtNewVolume:    {Subject: "room for new volumes", Reason: "the supply of volumes and storage capacity is not modelled"},
+	cluster.DoubtLonghorn:     {Subject: "Longhorn's node-down policy", Reason: "settings.longhorn.io was not read, so do-nothing is assumed"},
+	cluster.DoubtScheduler:    {Subject: "other schedulers and scheduling gates", Reason: "they are not modelled, so the default scheduler stands in"},
+	cluster.DoubtDevices:      {Subject: "device claims", Reason: "dynamic resource allocation is not modelled"},
+	cluster.DoubtNamespaces:   {Subject: "affinity across namespaces", Reason: "Namespaces were not read, so their labels are unknown"},
+	cluster.DoubtSelector:     {Subject: "invalid selectors", Reason: "they are taken to match nothing"},
+	cluster.DoubtControlPlane: {Subject: "loss of the control plane", Reason: "a failure takes most control-plane nodes, and recovery is timed as if the controllers kept running"},
+}
+
+func doubtReasons(doubts cluster.Doubts) (reasons []string) {
+	for doubt := range doubts.Each() {
+		reasons = append(reasons, doubtWords[doubt].Subject+": "+doubtWords[doubt].Reason)
+	}
+	return reasons
+}
+
+// gaps lists what could not be read, then what results rest on, then what the input lacks.
+// doubts is indexed by workload.
+func gaps(c *cluster.Cluster, doubts []cluster.Doubts) []gap {
+	list := []gap{}
+	for _, problem := range c.Problems {
+		list = append(list, gap{Subject: problem.Where(), Reason: problem.Cause, Unreadable: true})
+	}
+	var all cluster.Doubts
+	for _, d := range doubts {
+		all |= d
+	}
+	for doubt := range all.Each() {
+		entry := doubtWords[doubt]
+		for id, d := range doubts {
+			if d&doubt != 0 {
+				entry.Workloads = append(entry.Workloads, workloadName(&c.Workloads[id]))
+			}
+		}
+		list = append(list, entry)
+	}
+	for _, kind := range c.Absent {
+		// Most clusters have no Longhorn, and the Lease shifts a time by seconds at most.
+		reported := slices.ContainsFunc(c.Problems, func(p object.Problem) bool { return p.Affects == kind.String() })
+		if !reported && kind != object.Leases && kind != object.LonghornSettings {
+			list = append(list, gap{Subject: kind.String(), Reason: "the input holds no " + kind.Info().Kind + ", nor an empty list of them", absent: true})
+		}
+	}
+	return list
+}

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"io"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/finding"
+	"github.com/squall-k8s/squall/internal/sim"
+)
+
+type simulateDocument struct {
+	SchemaVersion int `json:"schemaVersion"`
+	scenarioJSON
+	Nodes          []string       `json:"nodes"`
+	DrainCompleted *bool          `json:"drainCompleted"`
+	Workloads      []workloadJSON `json:"workloads"`
+	Waiting        []waitingPod   `json:"waiting"`
+	Timeline       []stepJSON     `json:"timeline"`
+	Assumptions    []string       `json:"assumptions"`
+	NotChecked     []gap          `json:"notChecked"`
+}
+
+type workloadJSON struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	*effectJSON
+	Causes []causeJSON `json:"causes"`
+}
+
+type causeJSON struct {
+	Rule    finding.Rule `json:"rule"`
+	Message string       `json:"message"`
+	Pods    []string     `json:"pods"`
+	Node    string       `json:"node,omitzero"`
+	Volume  string       `json:"volume,omitzero"`
+	Budgets []string     `json:"budgets,omitzero"`
+	// Scheduler is its reason for leaving the first of the pods' replacements Pending.
+	Scheduler string `json:"scheduler,omitzero"`
+}
+
+type stepJSON struct {
+	Seconds     float64  `json:"seconds"`
+	Event       sim.What `json:"event"`
+	Node        string   `json:"node,omitzero"`
+	Namespace   string   `json:"namespace,omitzero"`
+	Pod         string   `json:"pod,omitzero"`
+	Replacement bool     `json:"replacement,omitzero"`
+	Message     string   `json:"message"`
+}
+
+// SimulateJSON writes a simulation for programs.
+func SimulateJSON(w io.Writer, s Simulation) error {
+	c := s.Cluster
+	document := simulateDocument{
+		SchemaVersion: SchemaVersion, scenarioJSON: scenarioJSON{s.Scenario.Mode, s.Scenario.Targets},
+		Workloads: []workloadJSON{}, Waiting: s.waiting(), Timeline: []stepJSON{}, Assumptions: s.assumptions(), NotChecked: s.gaps(),
+	}
+	for _, n := range s.Scenario.Nodes {
+		document.Nodes = append(document.Nodes, nodeName(c, n))
+	}
+	if s.Scenario.Mode == sim.Drain {
+		document.DrainCompleted = new(!s.Result.DrainBlocked)
+	}
+	for _, impact := range s.byHarm() {
+		owner := &c.Workloads[impact.Workload]
+		workload := workloadJSON{owner.Kind, owner.Namespace, owner.Name, effectOf(&impact), []causeJSON{}}
+		for _, group := range groupCauses(&impact) {
+			workload.Causes = append(workload.Causes, causeOf(c, &impact, group))
+		}
+		document.Workloads = append(document.Workloads, workload)
+	}
+	for i := range s.Result.Timeline {
+		step := &s.Result.Timeline[i]
+		entry := stepJSON{Seconds: seconds(step.At), Event: step.What, Node: nodeName(c, step.Node), Replacement: step.Replacement, Message: stepWords(c, step)}
+		if step.Pod != cluster.None {
+			entry.Namespace, entry.Pod = c.Workloads[c.Pods[step.Pod].Workload].Namespace, c.Pods[step.Pod].Name
+		}
+		document.Timeline = append(document.Timeline, entry)
+	}
+	return JSON(w, document)
+}
+
+func causeOf(c *cluster.Cluster, impact *sim.Impact, group causeGroup) causeJSON {
+	first := group[0]
+	cause := causeJSON{Rule: first.Rule, Message: tell(c, impact, first).why, Node: nodeName(c, first.Node), Budgets: budgetNames(c, first)}
+	for _, each := range group {
+		cause.Pods = append(cause.Pods, c.Pods[each.Pod].Name)
+	}
+	if first.Volume != cluster.None {
+		cause.Volume = c.Volumes[first.Volume].Name
+	}
+	if first.Verdict != nil {
+		cause.Scheduler = Verdict(c, first.Verdict)
+	}
+	return cause
+}

@@ -1,0 +1,117 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/squall-k8s/squall/internal/check"
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/finding"
+	"github.com/squall-k8s/squall/internal/sim"
+)
+
+// Simulation is one scenario with its result.
+type Simulation struct {
+	Cluster  *cluster.Cluster
+	Scenario *check.Scenario
+	Result   *sim.Result
+}
+
+// waitingPod is a pod that is still waiting when all has settled.
+type waitingPod struct {
+	Namespace string `json:"namespace"`
+	Pod       string `json:"pod"`
+	// Replacement says that it is the pod made in place of Pod that waits.
+	Replacement bool   `json:"replacement"`
+	Reason      string `json:"reason"`
+}
+
+func (s Simulation) waiting() []waitingPod {
+	c, pods := s.Cluster, []waitingPod{}
+	for i := range s.Result.Impacts {
+		impact := &s.Result.Impacts[i]
+		for j := range impact.Causes {
+			cause := &impact.Causes[j]
+			pod := waitingPod{c.Workloads[impact.Workload].Namespace, c.Pods[cause.Pod].Name, true, ""}
+			switch {
+			case cause.Verdict != nil:
+				pod.Reason = "Pending: " + Verdict(c, cause.Verdict)
+			case cause.Rule == finding.VolumeAttachStuck && cause.Detail != sim.ForcedDetach:
+				pod.Reason = "ContainerCreating: Multi-Attach error for " + teller{c, impact, cause}.volume() + ", which is attached to node " + nodeName(c, cause.Node)
+			case (cause.Rule == finding.StatefulSetStuck || cause.Rule == finding.JobStuck) && !cause.Secondary:
+				pod.Replacement, pod.Reason = false, "Terminating: node "+nodeName(c, cause.Node)+" never confirms that it has stopped"
+			default:
+				continue
+			}
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
+
+// causeGroup is the causes of one impact that differ only in their pod.
+type causeGroup []*sim.Cause
+
+func groupCauses(impact *sim.Impact) (groups []causeGroup) {
+	for i := range impact.Causes {
+		cause := &impact.Causes[i]
+		at := slices.IndexFunc(groups, func(g causeGroup) bool { return g[0].Rule == cause.Rule && g[0].Detail == cause.Detail })
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], cause)
+	}
+	return groups
+}
+
+func (s Simulation) gaps() []gap {
+	doubts := make([]cluster.Doubts, len(s.Cluster.Workloads))
+	for id := range doubts {
+		// Pods that were not read may be on the targets.
+		doubts[id] = s.Cluster.Workloads[id].Doubts & (cluster.DoubtPods | cluster.DoubtPodZone)
+	}
+	for _, impact := range s.Result.Impacts {
+		doubts[impact.Workload] |= impact.Doubts
+	}
+	return gaps(s.Cluster, doubts)
+}
+
+func (s Simulation) assumptions() []string {
+	list := assumptions(s.Cluster)
+	if s.Result.Averaged {
+		list = append(list, "Nodes that fail together are tainted in arbitrary order. The timeline shows one order, and recovery times are the mean of several.")
+	}
+	if slices.ContainsFunc(s.Result.Impacts, func(i sim.Impact) bool { return i.Certainty == sim.Depends }) {
+		list = append(list, "Where the result depends on the order of events, each workload is shown at its worst. Not all of those need happen together.")
+	}
+	return list
+}
+
+// byHarm returns the impacts with the worst first.
+func (s Simulation) byHarm() []sim.Impact {
+	impacts := slices.Clone(s.Result.Impacts)
+	harm := func(i *sim.Impact) int {
+		switch {
+		case i.Data == sim.DataLost:
+			return 6
+		case belongsToNode(i):
+			return 0
+		case i.Outcome == sim.Stuck:
+			return 5
+		case slices.ContainsFunc(i.Causes, func(c sim.Cause) bool { return c.Rule == finding.DrainBlocked }):
+			return 4
+		case i.Outcome == sim.Outage:
+			return 3
+		case i.After < i.Before:
+			return 2
+		}
+		return 1
+	}
+	slices.SortStableFunc(impacts, func(a, b sim.Impact) int { return cmp.Compare(harm(&b), harm(&a)) })
+	return impacts
+}
+
+// belongsToNode reports whether all that a workload lost is pods that are there for their node.
+func belongsToNode(impact *sim.Impact) bool {
+	return len(impact.Causes) > 0 && !slices.ContainsFunc(impact.Causes, func(c sim.Cause) bool { return c.Detail != sim.OwnNode })
+}

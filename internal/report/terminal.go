@@ -1,0 +1,143 @@
+package report
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/squall-k8s/squall/internal/finding"
+)
+
+// Style says how to write for people.
+type Style struct {
+	// Program is how the user calls squall, for the commands that the text suggests.
+	Program string
+	Colour  bool
+	// Width is the column at which to wrap sentences, or 0 for none.
+	Width int
+	// All lists every workload and step, not only the first few of each kind.
+	All bool
+}
+
+// ANSI graphic renditions.
+const (
+	plain  = ""
+	bold   = "1"
+	faint  = "2"
+	red    = "1;31"
+	yellow = "1;33"
+	purple = "1;35"
+	cyan   = "36"
+)
+
+var severityColours = map[finding.Severity]string{finding.Critical: purple, finding.High: red, finding.Medium: yellow, finding.Low: cyan}
+
+// Printable writes control characters as escapes, so that a name from the input cannot drive the terminal.
+func Printable(text string) string {
+	unsafe := func(r rune) bool { return !unicode.IsGraphic(r) }
+	if text = strings.ToValidUTF8(text, "\uFFFD"); !strings.ContainsFunc(text, unsafe) {
+		return text
+	}
+	var safe strings.Builder
+	for _, r := range text {
+		if unsafe(r) {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+var shellSafe = regexp.MustCompile(`^[\w./=:@+-]+$`)
+
+func shellWord(word string) string {
+	if shellSafe.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// page writes lines. All text goes through Printable.
+type page struct {
+	Style
+	out *bufio.Writer
+}
+
+// piece is text in one colour.
+type piece struct{ colour, text string }
+
+func newPage(w io.Writer, style Style) *page { return &page{style, bufio.NewWriter(w)} }
+
+func (p *page) line(pieces ...piece) {
+	for _, piece := range pieces {
+		if text := Printable(piece.text); p.Colour && piece.colour != plain {
+			fmt.Fprintf(p.out, "\x1b[%sm%s\x1b[0m", piece.colour, text)
+		} else {
+			p.out.WriteString(text)
+		}
+	}
+	p.out.WriteByte('\n')
+}
+
+// sentence writes text after a prefix, and wraps it under its own first word.
+func (p *page) sentence(colour, prefix, text string) {
+	room := max(p.Width-width(prefix), 40)
+	for p.Width > 0 && width(text) > room {
+		cut := strings.LastIndexByte(text[:room+1], ' ')
+		if cut <= 0 {
+			if cut = strings.IndexByte(text, ' '); cut <= 0 {
+				break
+			}
+		}
+		p.line(piece{colour, prefix + text[:cut]})
+		prefix, text = strings.Repeat(" ", width(prefix)), text[cut+1:]
+	}
+	p.line(piece{colour, prefix + text})
+}
+
+func (p *page) heading(text string) {
+	p.line()
+	p.line(piece{bold, text})
+}
+
+// limit returns how many of count entries to show. A line that says "1 more" would save nothing.
+func (p *page) limit(count, most int) int {
+	if p.All || count <= most+1 {
+		return count
+	}
+	return most
+}
+
+func (p *page) more(indent string, hidden int) {
+	if hidden > 0 {
+		p.line(piece{faint, fmt.Sprintf("%sand %d more (--all lists them)", indent, hidden)})
+	}
+}
+
+func (p *page) flush() error {
+	if err := p.out.Flush(); err != nil {
+		return fmt.Errorf("write report: %w", err)
+	}
+	return nil
+}
+
+func width(text string) int { return utf8.RuneCountInString(text) }
+
+func padded(text string, to int) string { return text + strings.Repeat(" ", max(to-width(text), 0)) }
+
+// JSON writes one indented document.
+func JSON[T any](w io.Writer, document T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return fmt.Errorf("write report: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+// Package report turns results into sentences, for people and for programs. It is the only place that does.
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/squall-k8s/squall/internal/check"
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/sim"
+)
+
+// SchemaVersion is that of all JSON output. Fields may be added within a version.
+const SchemaVersion = 1
+
+func span(d time.Duration) string {
+	switch {
+	case d < 10*time.Minute:
+		return fmt.Sprintf("%.0f s", d.Seconds())
+	case d < 2*time.Hour:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	}
+	return fmt.Sprintf("%.1f h", d.Hours())
+}
+
+// counted returns "1 node" or "2 nodes".
+func counted[N ~int | ~int32](n N, noun string) string {
+	return strconv.Itoa(int(n)) + " " + choose(n == 1, noun, noun+"s")
+}
+
+func choose[T string | int](condition bool, then, otherwise T) T {
+	if condition {
+		return then
+	}
+	return otherwise
+}
+
+// some joins the first few items, and counts the rest.
+func some(items []string, limit int) string {
+	if len(items) > limit+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
+	}
+	return strings.Join(items, ", ")
+}
+
+func objectName(kind, namespace, name string) string {
+	return strings.TrimPrefix(namespace+"/"+strings.ToLower(kind)+"/"+name, "/")
+}
+
+func workloadName(w *cluster.Workload) string { return objectName(w.Kind, w.Namespace, w.Name) }
+
+func nodeName(c *cluster.Cluster, n cluster.NodeID) string {
+	if n == cluster.None {
+		return ""
+	}
+	return c.Nodes[n].Name
+}
+
+// when completes the sentence "when ...".
+func when(s *check.Scenario) string {
+	subject, many := strings.Replace(s.Targets[0], "/", " ", 1), true
+	switch kind, label, _ := strings.Cut(s.Targets[0], "/"); {
+	case len(s.Targets) > 1:
+		subject = strings.Join(s.Targets, ", ")
+	case kind == cluster.AllTarget:
+		subject = "all nodes"
+	case kind == cluster.WorkersTarget:
+		subject = "all worker nodes"
+	case kind == "label":
+		subject = "the nodes with " + label
+	case kind == "zone" && s.Mode == sim.Crash:
+		return subject + " goes dark"
+	default:
+		many = false
+	}
+	verbs := map[sim.Mode][2]string{
+		sim.Crash:   {"crashes", "crash"},
+		sim.Delete:  {"is deleted", "are deleted"},
+		sim.Fence:   {"crashes and is fenced", "crash and are fenced"},
+		sim.Drain:   {"is drained", "are drained"},
+		sim.Replace: {"is replaced", "are replaced"},
+		sim.Reboot:  {"restarts", "restart"},
+	}[s.Mode]
+	return subject + " " + choose(many, verbs[1], verbs[0])
+}
+
+// consequence says in a few words what happens to a workload.
+func consequence(c *cluster.Cluster, impact *sim.Impact) string {
+	var text string
+	switch {
+	case impact.Outcome == sim.Unaffected:
+		text = "keeps serving"
+	case impact.Outcome == sim.Stuck && c.Workloads[impact.Workload].Style == cluster.Foreign:
+		text = "down until its operator acts"
+	case impact.Outcome == sim.Stuck:
+		text = "down until someone acts"
+	case impact.Outcome == sim.Outage && impact.Doubts&cluster.DoubtControlPlane != 0:
+		text = "down for " + span(impact.Downtime) + " or longer"
+	case impact.Outcome == sim.Outage:
+		text = "down for " + span(impact.Downtime)
+	case impact.After >= impact.Before:
+		text = fmt.Sprintf("serves with %d of %d, whole after %s", impact.Min, impact.Before, span(impact.Recovery))
+	}
+	if impact.After > 0 && impact.After < impact.Before {
+		text = strings.TrimPrefix(fmt.Sprintf("%s, left with %d of %d", text, impact.After, impact.Before), ", ")
+	}
+	return text + map[sim.Data]string{sim.DataUnreachable: ", data unreachable", sim.DataLost: ", data lost"}[impact.Data]
+}
