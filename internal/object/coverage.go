@@ -68,7 +68,8 @@ func (c *Coverage) Problems() []Problem {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	slices.SortFunc(c.problems, func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Cause, b.Cause))
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Cause, b.Cause),
+			cmp.Compare(a.Affects, b.Affects), cmp.Compare(a.Except, b.Except))
 	})
 	c.problems = slices.Compact(c.problems)
 	return slices.Clone(c.problems)

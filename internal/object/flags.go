@@ -18,16 +18,18 @@ var nodeArgsAnnotations = []string{"k3s.io/node-args", "rke2.io/node-args"}
 // list (k3s). A value can only be a number, a duration or a Boolean, so no other argument gets through.
 var timingFlag = regexp.MustCompile(`(node-monitor-grace-period|node-monitor-period|secondary-node-eviction-rate|` +
 	`node-eviction-rate|large-cluster-size-threshold|unhealthy-zone-threshold|default-unreachable-toleration-seconds|` +
-	`disable-force-detach-on-timeout)(?:(?:=|\\u003d| +|", *")['"]?((?:[0-9.]+(?:ms|s|m|h)?)+|true|false)\b)?`)
+	`disable-force-detach-on-timeout)(?:(?:=|\\u003d| +|", *")\\?['"]?((?:[0-9.]+(?:ms|s|m|h)?)+|(?i:true|false))\b|(=|\\u003d))?`)
 
 // timingFlags returns the timing flags in text, each as "--name=value".
 func timingFlags(text string) (flags []string) {
 	for _, match := range timingFlag.FindAllStringSubmatch(text, -1) {
-		value := match[2]
-		if value == "" {
+		name, value, hasOtherValue := match[1], match[2], match[3] != ""
+		if value == "" && !hasOtherValue && name == "disable-force-detach-on-timeout" {
 			value = "true"
 		}
-		flags = append(flags, "--"+match[1]+"="+value)
+		if value != "" { // a value such as $(GRACE) is not known
+			flags = append(flags, "--"+name+"="+value)
+		}
 	}
 	return flags
 }

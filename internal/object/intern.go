@@ -16,6 +16,9 @@ type interner struct {
 	volumes table[VolumeList]
 }
 
+// message is a type with a generated protobuf encoder.
+type message interface{ Marshal() ([]byte, error) }
+
 type table[T any] struct {
 	mu   sync.Mutex
 	seen map[[sha256.Size]byte]*T
@@ -23,7 +26,7 @@ type table[T any] struct {
 
 // share returns the one copy of value, which key must identify. Protobuf writes maps in key order, so equal
 // messages give equal bytes.
-func (t *table[T]) share(key interface{ Marshal() ([]byte, error) }, value *T) *T {
+func (t *table[T]) share(key message, value *T) *T {
 	encoded, _ := key.Marshal() // the generated encoders of these types have no failing path
 	sum := sha256.Sum256(encoded)
 	t.mu.Lock()

@@ -17,21 +17,23 @@ func (s *Set) Coverage() *Coverage { return &s.coverage }
 // Add trims obj and keeps it, unless the set holds a newer copy.
 func (s *Set) Add(kind Kind, obj Object) error {
 	keep, err := Trim(kind, obj, &s.coverage)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	rank := rankOf(obj) // before the interner takes obj apart
+	switch {
 	case !keep && kind == Pods:
-		s.pods.Put(obj, nil, false)
+		s.pods.put(obj, rank, nil, false)
 	case !keep:
-		s.controllers[kind].Put(obj, nil, false)
-		s.others[kind].Put(obj, nil, false)
+		s.controllers[kind].put(obj, rank, nil, false)
+		s.others[kind].put(obj, rank, nil, false)
 	case kind == Pods:
-		s.pods.Put(obj, s.interner.pod(obj.(*corev1.Pod)), true)
+		s.pods.put(obj, rank, s.interner.pod(obj.(*corev1.Pod)), true)
 	default:
 		if c := s.interner.controller(kind, obj); c != nil {
-			s.controllers[kind].Put(obj, c, true)
+			s.controllers[kind].put(obj, rank, c, true)
 		} else {
-			s.others[kind].Put(obj, obj, true)
+			s.others[kind].put(obj, rank, obj, true)
 		}
 	}
 	return nil

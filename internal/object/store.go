@@ -2,6 +2,7 @@ package object
 
 import (
 	"cmp"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strconv"
@@ -27,24 +28,52 @@ type Store[T any] struct {
 
 type entry[T any] struct {
 	value   T
-	version uint64
+	rank    rank
 	dropped bool
+}
+
+// rank orders the copies of one object.
+type rank struct {
+	version uint64
+	// digest settles a tie, so that the result does not depend on which copy was read first.
+	digest uint32
+}
+
+func rankOf(obj Object) rank {
+	version, _ := strconv.ParseUint(obj.GetResourceVersion(), 10, 64) // a copy with none is the oldest
+	var encoded []byte
+	switch o := obj.(type) {
+	case message:
+		encoded, _ = o.Marshal() // the generated encoders have no failing path
+	case *LonghornSetting:
+		encoded, _ = o.ObjectMeta.Marshal()
+		encoded = append(encoded, o.Value...)
+	}
+	return rank{version, crc32.ChecksumIEEE(encoded)}
+}
+
+func (e entry[T]) beats(other entry[T]) bool {
+	if e.rank.version == other.rank.version && e.dropped != other.dropped {
+		return other.dropped
+	}
+	return cmp.Or(cmp.Compare(e.rank.version, other.rank.version), cmp.Compare(e.rank.digest, other.rank.digest)) > 0
 }
 
 // Put files value under obj's name. Of two copies of one object the newer stays, whichever came first.
 // A copy that is not kept still hides older ones: a pod that has finished is no longer running.
-func (s *Store[T]) Put(obj Object, value T, keep bool) {
-	key := Key{obj.GetNamespace(), obj.GetName()}
-	version, _ := strconv.ParseUint(obj.GetResourceVersion(), 10, 64) // a copy with none is the oldest
+func (s *Store[T]) Put(obj Object, value T, keep bool) { s.put(obj, rankOf(obj), value, keep) }
+
+func (s *Store[T]) put(obj Object, rank rank, value T, keep bool) {
+	key, e := Key{obj.GetNamespace(), obj.GetName()}, entry[T]{value, rank, !keep}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if old, ok := s.entries[key]; ok && old.version >= version {
+	if old, ok := s.entries[key]; ok && !e.beats(old) {
 		return
 	}
 	if s.entries == nil {
 		s.entries = map[Key]entry[T]{}
 	}
-	s.entries[key] = entry[T]{value, version, !keep}
+	s.entries[key] = e
 }
 
 // Get returns the value for a name.

@@ -30,6 +30,8 @@ func Trim(kind Kind, obj Object, coverage *Coverage) (bool, error) {
 	coverage.SawTime(obj.GetCreationTimestamp().Time)
 	keep, err := trimBody(obj, coverage)
 	trimMeta(kind, obj)
+	// Sources differ in the version they name, if any, and what is left is the same in all of them.
+	obj.GetObjectKind().SetGroupVersionKind(kind.Info().GroupVersionKind)
 	return keep && err == nil, err
 }
 
@@ -83,8 +85,8 @@ const DefaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
 func trimBody(obj Object, coverage *Coverage) (bool, error) {
 	switch o := obj.(type) {
 	case *corev1.Pod:
-		if len(o.Spec.Containers) == 0 {
-			return false, errors.New("it has no containers; the file may be cut short")
+		if err := validatePod(o); err != nil {
+			return false, err
 		}
 		trimPod(o)
 		return o.Status.Phase != corev1.PodSucceeded && o.Status.Phase != corev1.PodFailed, nil

@@ -1,0 +1,77 @@
+package object
+
+import (
+	"strings"
+	"testing"
+
+	policyv1 "k8s.io/api/policy/v1"
+	"sigs.k8s.io/yaml"
+)
+
+func parse(t *testing.T, kind Kind, text string) Object {
+	t.Helper()
+	obj := kind.Info().New()
+	if err := yaml.UnmarshalStrict([]byte("metadata: {name: x}\n"+text), obj); err != nil {
+		t.Fatal(err)
+	}
+	return obj
+}
+
+func TestWhatIsKept(t *testing.T) {
+	const containers = "spec: {containers: [{name: web}]}\n"
+	for _, c := range []struct {
+		kind       Kind
+		text, want string
+	}{
+		{Pods, containers, "kept"},
+		{Pods, containers + "status: {phase: Succeeded}", "dropped"},
+		{Pods, containers + "status: {phase: Runn}", "no valid status.phase"},
+		{Pods, "", "no containers"},
+		{ReplicaSets, "spec: {replicas: 0}", "dropped"},
+		{ReplicaSets, "spec: {replicas: 0}\nstatus: {replicas: 1}", "kept"},
+		{Deployments, "spec: {replicas: 0}", "kept"},
+		{Jobs, "status: {conditions: [{type: Complete, status: 'True'}]}", "dropped"},
+		{Jobs, "status: {conditions: [{type: Failed, status: 'False'}]}", "kept"},
+		{Services, "", "dropped"},
+		{Leases, "", "dropped"},
+		{LonghornSettings, "value: s3://key@bucket", "dropped"},
+		{Budgets, "spec: {minAvailable: 50%}", "kept"},
+		{Budgets, "spec: {minAvailable: half}", "neither a count nor a percentage"},
+		{Budgets, "spec: {maxUnavailable: -1}", "neither a count nor a percentage"},
+		{Budgets, "spec: {minAvailable: 1, maxUnavailable: 1}", "both"},
+		{Budgets, "spec: {selector: {matchExpressions: [{key: a, operator: Like}]}}", "spec.selector"},
+	} {
+		keep, err := Trim(c.kind, parse(t, c.kind, c.text), new(Coverage))
+		got := map[bool]string{true: "kept", false: "dropped"}[keep]
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s %q: %s, want %s", c.kind, c.text, got, c.want)
+		}
+	}
+}
+
+func TestAnEmptyBudgetSelectorKeepsItsMeaning(t *testing.T) {
+	for version, selectsAll := range map[string]bool{"policy/v1": true, "policy/v1beta1": false} {
+		budget := parse(t, Budgets, "apiVersion: "+version+"\nspec: {selector: {}}").(*policyv1.PodDisruptionBudget)
+		if _, err := Trim(Budgets, budget, new(Coverage)); err != nil || (budget.Spec.Selector != nil) != selectsAll || budget.APIVersion != "policy/v1" {
+			t.Errorf("%s: got %v, %v", version, budget, err)
+		}
+	}
+}
+
+func TestTimingFlags(t *testing.T) {
+	for text, want := range map[string]string{
+		"--token=hunter2 --node-monitor-grace-period=1m30s":                           "--node-monitor-grace-period=1m30s",
+		"--secondary-node-eviction-rate 0.5 --node-eviction-rate='1'":                 "--secondary-node-eviction-rate=0.5 --node-eviction-rate=1",
+		`["--kube-controller-manager-arg","node-monitor-period\u003d2s","--token"]`:   "--node-monitor-period=2s",
+		"--disable-force-detach-on-timeout --v=2":                                     "--disable-force-detach-on-timeout=true",
+		"--disable-force-detach-on-timeout=False":                                     "--disable-force-detach-on-timeout=False",
+		"--disable-force-detach-on-timeout=$(OFF) --node-monitor-grace-period=hunter": "",
+	} {
+		if got := joinFlags(timingFlags(text)); got != want || joinFlags(timingFlags(got)) != want {
+			t.Errorf("%s gives %q, want %q", text, got, want)
+		}
+	}
+}
