@@ -2,7 +2,6 @@ package dump
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -10,8 +9,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/squall-k8s/squall/internal/object"
 )
@@ -31,16 +30,27 @@ var decodeOptions = json.JoinOptions(lenientSyntax, json.WithUnmarshalers(json.J
 	skip[corev1.ProjectedVolumeSource](),
 	skip[corev1.HTTPGetAction](),
 	json.UnmarshalFromFunc(func(d *jsontext.Decoder, t *metav1.Time) error { return json.UnmarshalDecode(d, &t.Time) }),
+	json.UnmarshalFunc(decodeQuantity),
 )))
 
 func skip[T any]() *json.Unmarshalers {
 	return json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *T) error { return d.SkipValue() })
 }
 
+// decodeQuantity refuses numbers that no resource has, such as 1e-999999999, which would take hours to round.
+func decodeQuantity(text []byte, q *resource.Quantity) error {
+	const maxDigits, maxExponentDigits = 64, 2
+	exponent := bytes.IndexAny(text, "eE")
+	if len(text) > maxDigits || exponent >= 0 && len(bytes.Trim(text[exponent+1:], `+-"`)) > maxExponentDigits {
+		return resource.ErrNumeric
+	}
+	return q.UnmarshalJSON(text)
+}
+
 func (r *reader) decode(it item, text []byte) {
 	if it.yaml {
 		var err error
-		if text, err = yaml.YAMLToJSON(text); err != nil {
+		if text, err = yamlToJSON(text); err != nil {
 			line, cause := yamlError(err)
 			r.report(it.file, it.line+line, cause)
 			return
@@ -67,8 +77,8 @@ func (r *reader) decodeValue(it item, data jsontext.Value, depth int) {
 		if err = r.noteList(it.file, objectType, data); err == nil {
 			err = json.Unmarshal(data, &whole, lenientSyntax)
 		}
-	case data.Kind() == '{':
-		r.decodeObject(it, objectType, data)
+	case data.Kind() != 'n':
+		whole.Items = r.decodeObject(it, objectType, data)
 	}
 	if err != nil {
 		r.report(it.file, it.line, decodeError(err))
@@ -78,28 +88,35 @@ func (r *reader) decodeValue(it item, data jsontext.Value, depth int) {
 	}
 }
 
-func (r *reader) decodeObject(it item, objectType metav1.TypeMeta, data []byte) {
-	if objectType.Kind == "" && it.list != nil {
+// decodeObject returns the items of what turns out to be a list with no kind.
+func (r *reader) decodeObject(it item, objectType metav1.TypeMeta, data jsontext.Value) []jsontext.Value {
+	if (objectType.Kind == "" || objectType.APIVersion == "") && it.list != nil && data.Kind() == '{' {
 		itemType, ok := it.list.typeFor(it, data)
 		if !ok {
-			return
+			return nil
 		}
 		if implied, ok := it.file.impliedKind(); ok && itemType.Kind == "" {
 			itemType.APIVersion, itemType.Kind = implied.Info().ToAPIVersionAndKind()
 		}
-		if itemType.Kind != "" {
+		if itemType.Kind != "" && (objectType.Kind == "" || objectType.Kind == itemType.Kind) {
 			objectType = itemType
 		}
 	}
 	if objectType.Kind == "" || objectType.APIVersion == "" {
-		r.decodeUntyped(it, objectType, data)
-		return
+		return r.decodeUntyped(it, objectType, data)
 	}
 	it.file.input.answered.Store(true)
-	kind, ok := object.Lookup(objectType.APIVersion, objectType.Kind)
-	if !ok {
-		return // Secrets end here, undecoded.
+	// Any other kind ends here undecoded, Secrets among them.
+	if kind, ok := object.Lookup(objectType.APIVersion, objectType.Kind); ok {
+		r.add(it, kind, objectType, data)
+	} else if it.yaml && isStub(data) {
+		r.report(it.file, it.line, errCut)
 	}
+	return nil
+}
+
+func (r *reader) add(it item, kind object.Kind, objectType metav1.TypeMeta, data []byte) {
+	it.file.holdsObjects.Store(true)
 	obj := kind.Info().New()
 	err := decodeError(json.Unmarshal(data, obj, decodeOptions))
 	if err == nil {
@@ -108,26 +125,6 @@ func (r *reader) decodeObject(it item, objectType metav1.TypeMeta, data []byte) 
 	}
 	if err != nil {
 		r.reportKind(it.file, it.line, fmt.Errorf("%s %s: %w", objectType.Kind, nameOf(data), err), kind.String())
-	}
-}
-
-// decodeUntyped passes over other programs' files, but not over an object that lost half its type.
-func (r *reader) decodeUntyped(it item, objectType metav1.TypeMeta, data []byte) {
-	var fields struct {
-		Metadata jsontext.Value `json:"metadata"`
-		// Info is where Troubleshoot saves the API server's version.
-		Info struct {
-			GitVersion string `json:"gitVersion"`
-		} `json:"info"`
-	}
-	if json.Unmarshal(data, &fields, lenientSyntax) != nil {
-		return
-	}
-	if strings.HasSuffix(it.file.name, "cluster_version.json") {
-		r.sink.Coverage().SetServerVersion(fields.Info.GitVersion)
-	}
-	if fields.Metadata != nil && objectType != (metav1.TypeMeta{}) {
-		r.report(it.file, it.line, fmt.Errorf("object %s needs both apiVersion and kind", nameOf(data)))
 	}
 }
 
@@ -166,6 +163,8 @@ func typeOf(data []byte) (t metav1.TypeMeta) {
 	return t
 }
 
+const unnamed = "(unnamed)"
+
 func nameOf(data []byte) string {
 	var named struct {
 		Metadata struct {
@@ -174,24 +173,7 @@ func nameOf(data []byte) string {
 		} `json:"metadata"`
 	}
 	if json.Unmarshal(data, &named, lenientSyntax) != nil || named.Metadata.Name == "" {
-		return "(unnamed)"
+		return unnamed
 	}
 	return strings.TrimPrefix(named.Metadata.Namespace+"/"+named.Metadata.Name, "/")
-}
-
-// decodeError names the field and what belongs there. It leaves out the value, which may be a secret.
-func decodeError(err error) error {
-	semantic, ok := errors.AsType[*json.SemanticError](err)
-	if !ok || semantic.GoType == nil {
-		return err
-	}
-	var path []string
-	for token := range semantic.JSONPointer.Tokens() {
-		path = append(path, token)
-	}
-	want := strings.ToLower(semantic.GoType.Name())
-	if want == "" {
-		want = map[bool]string{true: "list", false: "mapping"}[semantic.GoType.Kind().String() == "slice"]
-	}
-	return fmt.Errorf("%s is not a valid %s", strings.Join(path, "."), want)
 }

@@ -1,8 +1,10 @@
 // Package dump reads a saved cluster: kubectl's JSON and YAML, squall's snapshots, and support bundles, as
-// files, directories, archives or a stream. It holds one object at a time, whatever the size of the input.
+// files, directories, archives or a stream. It holds a few objects at a time, whatever the size of the input,
+// except that items with no kind wait for their list to name it.
 package dump
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/squall-k8s/squall/internal/object"
@@ -18,7 +21,7 @@ import (
 
 // Limits on input. Past one, the file is refused with a problem that names the limit.
 const (
-	// MaxObjectBytes bounds one object. The API server itself takes no more than 3 MiB.
+	// MaxObjectBytes bounds one object, and one line. The API server itself takes no more than 3 MiB.
 	MaxObjectBytes = 32 << 20
 	// MaxNesting bounds archives and compressed files within one another.
 	MaxNesting = 4
@@ -32,7 +35,7 @@ const Stdin = "-"
 // Read adds the objects under each path to sink. What cannot be read is reported to the sink's coverage and
 // the rest goes on. An error means that a path does not exist, or that ctx ended.
 func Read(ctx context.Context, paths []string, stdin io.Reader, sink object.Sink) error {
-	r := &reader{ctx: ctx, sink: sink, batches: make(chan *batch, runtime.GOMAXPROCS(0))}
+	r := &reader{ctx: ctx, sink: sink, foreign: map[*file]int{}, batches: make(chan *batch, runtime.GOMAXPROCS(0))}
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(r.decodeBatches)
@@ -46,12 +49,20 @@ func Read(ctx context.Context, paths []string, stdin io.Reader, sink object.Sink
 	r.flush()
 	close(r.batches)
 	workers.Wait()
+	r.reportForeign()
+	r.reportUnanswered()
+	return errors.Join(err, ctx.Err())
+}
+
+// reportUnanswered names the paths that gave nothing. An empty List is what kubectl prints for a kind with no
+// objects, so it is a fair answer beside other input, but not alone.
+func (r *reader) reportUnanswered() {
+	anyAnswered := slices.ContainsFunc(r.named, func(in *input) bool { return in.answered.Load() })
 	for _, in := range r.named {
-		if !in.answered.Load() {
+		if !in.answered.Load() && (!anyAnswered || !in.heldList.Load()) {
 			r.report(in.file(in.name), 0, errors.New("it holds no Kubernetes objects"))
 		}
 	}
-	return errors.Join(err, ctx.Err())
 }
 
 // reader splits files into objects on one goroutine, and decodes them on all cores.
@@ -62,6 +73,12 @@ type reader struct {
 	filling *batch
 	batches chan *batch
 	spare   sync.Pool
+	// buffers has one for each level of nesting, and one for the text at the bottom.
+	buffers [MaxNesting + 2]*bufio.Reader
+
+	mu sync.Mutex
+	// foreign has the first line of each file that holds something other than an object.
+	foreign map[*file]int
 }
 
 func (r *reader) path(path string, stdin io.Reader) error {
@@ -69,7 +86,7 @@ func (r *reader) path(path string, stdin io.Reader) error {
 	if path == Stdin {
 		in.name = "standard input"
 		r.named = append(r.named, in)
-		r.stream(in.file(in.name), stdin, 0)
+		r.read(in.file(in.name), stdin)
 		return nil
 	}
 	info, err := os.Stat(path)
@@ -107,7 +124,7 @@ func (r *reader) open(f *file) {
 		return
 	}
 	defer content.Close()
-	r.stream(f, content, 0)
+	r.read(f, content)
 }
 
 func withoutPath(err error) error {

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-var errTooLarge = fmt.Errorf("one object is larger than %d MiB", MaxObjectBytes>>20)
+// jsonErrorQuote matches where the decoder quotes the input, which may be a password. Punctuation is harmless.
+var jsonErrorQuote = regexp.MustCompile("(invalid character) '[^,:{}\\[\\]\"]\\S*'|(escape sequence|surrogate pair) .* in string")
 
 // jsonSplitter walks a stream of JSON values and hands on each object without decoding it.
 type jsonSplitter struct {
@@ -47,7 +49,9 @@ func (s *jsonSplitter) fail(err error) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		unread := s.decoder.UnreadBuffer()
 		line += bytes.Count(unread[:min(max(syntax.ByteOffset-s.decoder.InputOffset(), 0), int64(len(unread)))], newline)
-		err = fmt.Errorf("invalid JSON: %w", syntax.Err)
+		if err = syntax.Err; !errors.Is(err, io.ErrUnexpectedEOF) {
+			err = fmt.Errorf("invalid JSON: %s", jsonErrorQuote.ReplaceAllString(err.Error(), "$1$2"))
+		}
 	}
 	if s.source.err != nil {
 		err = s.source.err
@@ -59,48 +63,42 @@ func (s *jsonSplitter) fail(err error) {
 // `kubectl cluster-info dump` prints logs and a closing sentence, and people put comments and "---".
 func (s *jsonSplitter) skipText() (bool, error) {
 	unread := s.decoder.UnreadBuffer()
-	if rest := bytes.TrimSpace(unread); len(rest) > 0 && (rest[0] == '{' || rest[0] == '[') {
+	if rest := bytes.TrimLeft(unread, " \t\r\n"); len(rest) > 0 && (rest[0] == '{' || rest[0] == '[') {
 		return true, nil
 	}
-	s.source.unread(unread)
+	s.source.takeBack(unread)
 	s.decoder.Reset(s.source, lenientSyntax)
-	inLogs := false
-	for {
-		line, err := s.source.readLine()
-		text := bytes.TrimSpace(line)
+	var logs logFilter
+	for s.ctx.Err() == nil {
+		next, err := s.source.skipSpace()
 		switch {
-		case inLogs:
-			inLogs = !bytes.Contains(text, []byte("==== END logs for "))
-		case bytes.HasPrefix(text, []byte("==== START logs for ")):
-			inLogs = true
-		case len(text) == 0, text[0] == '#', string(text) == "---", string(text) == "null",
-			bytes.HasPrefix(text, []byte("Cluster info dumped to ")):
-		default:
-			s.source.unread(line)
+		case errors.Is(err, io.EOF) && logs.inLogs:
+			return false, errCut
+		case errors.Is(err, io.EOF):
+			return false, nil
+		case err != nil:
+			return false, err
+		case !logs.inLogs && (next == '{' || next == '['):
 			return true, nil
 		}
-		if errors.Is(err, io.EOF) && inLogs {
-			return false, errCut
-		} else if errors.Is(err, io.EOF) {
-			return false, nil
-		} else if err != nil {
+		line, err := readLine(s.source.text)
+		if err != nil {
 			return false, err
 		}
+		if !logs.drops(line) && next != '#' && string(bytes.TrimSpace(line)) != "null" {
+			return false, errors.New("invalid JSON: text that is neither an object nor a list")
+		}
+		s.source.lines += bytes.Count(line, newline)
 	}
+	return false, nil
 }
 
 func (s *jsonSplitter) value() error {
 	s.source.sinceObject = 0
-	switch s.decoder.PeekKind() {
-	case '{':
-		return s.object()
-	case '[':
+	if s.decoder.PeekKind() == '[' {
 		return s.items(&list{file: s.file, complete: true})
 	}
-	if err := s.decoder.SkipValue(); err != nil {
-		return err
-	}
-	return errors.New("invalid JSON: a value that is neither an object nor a list")
+	return s.object()
 }
 
 // object reads an object that may turn out to be a list. Its items are streamed, and the rest is kept.
@@ -117,12 +115,15 @@ func (s *jsonSplitter) object() error {
 			return err
 		}
 		if string(name) == `"Items"` {
-			return errors.New("this is the format of `kubectl cluster-info dump` before Kubernetes 1.12, whose objects " +
-				"have no kind or metadata; save the cluster again with a newer kubectl")
+			return errors.New("this is the format of `kubectl cluster-info dump` in old releases such as 1.9, whose " +
+				"objects have no kind or metadata; save the cluster again with a newer kubectl")
 		}
 		isItems, start := string(name) == `"items"`, len(rest)
 		rest = append(append(rest, name...), ':')
 		if isItems && s.decoder.PeekKind() == '[' {
+			if items != nil {
+				return errors.New("invalid JSON: a list has items twice")
+			}
 			rest = rest[:start]
 			if items, err = s.openList(s.file, closeObject(bytes.Clone(rest))); err != nil {
 				return err

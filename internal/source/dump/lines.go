@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"slices"
 )
+
+// lendBytes is small because what the decoder has not used yet is counted again for every object.
+const lendBytes = 8 << 10
 
 var newline = []byte{'\n'}
 
@@ -14,48 +16,77 @@ var newline = []byte{'\n'}
 // MaxObjectBytes, and takes back what the decoder read ahead.
 type lineCounter struct {
 	text *bufio.Reader
-	// pushed is read before text.
-	pushed      []byte
+	// lent is the length of the last Read, which stays in text until the next one so that it can be taken back.
+	lent        int
 	lines       int
 	sinceObject int
 	// err is the first failure to read, which the decoder would wrap in words of its own.
 	err error
 }
 
-func (c *lineCounter) Read(p []byte) (n int, err error) {
-	switch {
-	case c.sinceObject > MaxObjectBytes:
+func (c *lineCounter) Read(p []byte) (int, error) {
+	c.takeBack(nil)
+	_, err := c.text.Peek(1)
+	if c.sinceObject > MaxObjectBytes {
 		err = errTooLarge
-	case len(c.pushed) > 0:
-		n = copy(p, c.pushed)
-		c.pushed = c.pushed[n:]
-	default:
-		n, err = c.text.Read(p[:min(len(p), 64<<10)])
 	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		c.err = err
+	if err != nil {
+		if !errors.Is(err, io.EOF) {
+			c.err = err
+		}
+		return 0, err
 	}
-	c.lines += bytes.Count(p[:n], newline)
-	c.sinceObject += n
-	return n, err
+	buffered, _ := c.text.Peek(min(c.text.Buffered(), lendBytes)) // what is buffered cannot fail
+	c.lent = copy(p, buffered)
+	c.lines += bytes.Count(p[:c.lent], newline)
+	c.sinceObject += c.lent
+	return c.lent, nil
 }
 
-func (c *lineCounter) unread(p []byte) {
-	c.pushed = slices.Concat(p, c.pushed)
-	c.lines -= bytes.Count(p, newline)
+// takeBack leaves unused, the end of the last Read, to be read again.
+func (c *lineCounter) takeBack(unused []byte) {
+	_, _ = c.text.Discard(c.lent - len(unused)) // it is buffered
+	c.lent = 0
+	c.lines -= bytes.Count(unused, newline)
 }
 
-// readLine returns the next line with its end, or a buffer's worth of a very long one.
-func (c *lineCounter) readLine() (line []byte, err error) {
-	if end := bytes.IndexByte(c.pushed, '\n'); end >= 0 {
-		line, c.pushed = c.pushed[:end+1], c.pushed[end+1:]
-	} else {
-		line, err = c.text.ReadSlice('\n')
-		line, c.pushed = append(c.pushed, line...), nil
+// skipSpace passes over white space and "---", and returns the byte that follows without reading it.
+func (c *lineCounter) skipSpace() (byte, error) {
+	for {
+		next, err := c.text.Peek(3)
+		switch {
+		case len(next) == 0 || err != nil && !errors.Is(err, io.EOF):
+			return 0, err
+		case string(next) == "---":
+		case next[0] == '\n':
+			c.lines++
+			next = next[:1]
+		case next[0] == ' ' || next[0] == '\t' || next[0] == '\r':
+			next = next[:1]
+		default:
+			return next[0], nil
+		}
+		_, _ = c.text.Discard(len(next)) // it is buffered
 	}
+}
+
+// readLine returns the next line with its end, valid until text is read again. The last line may have no end.
+// A bufio.Scanner would take quadratic time over a very long line.
+func readLine(text *bufio.Reader) ([]byte, error) {
+	line, err := text.ReadSlice('\n')
 	if errors.Is(err, bufio.ErrBufferFull) {
+		line = bytes.Clone(line)
+	}
+	for errors.Is(err, bufio.ErrBufferFull) {
+		if len(line) > MaxObjectBytes {
+			return nil, errLongLine
+		}
+		var part []byte
+		part, err = text.ReadSlice('\n')
+		line = append(line, part...)
+	}
+	if len(line) > 0 && errors.Is(err, io.EOF) {
 		err = nil
 	}
-	c.lines += bytes.Count(line, newline)
 	return line, err
 }

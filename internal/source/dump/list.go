@@ -51,15 +51,11 @@ func (r *reader) closeList(l *list, outer []byte) error {
 		return err
 	}
 	l.mu.Lock()
-	held, wasComplete := l.held, l.complete
+	held := l.held
 	l.itemType, l.complete, l.held = itemTypeOf(listType), true, nil
 	l.mu.Unlock()
 	for _, h := range held {
 		r.emit(h.item, h.json)
-	}
-	// YAML has no closing bracket, but kubectl ends a list with its kind.
-	if !wasComplete && listType.APIVersion != "" && !isList(listType) && strings.HasPrefix("List", listType.Kind) {
-		return fmt.Errorf("%w: the list does not end in its kind", errCut)
 	}
 	return nil
 }
@@ -69,6 +65,9 @@ func (r *reader) noteList(f *file, listType metav1.TypeMeta, outer []byte) error
 	itemType := itemTypeOf(listType)
 	if kind, ok := object.Lookup(itemType.APIVersion, itemType.Kind); ok {
 		r.sink.Coverage().MarkListed(kind)
+	}
+	if isList(listType) {
+		f.input.heldList.Store(true)
 	}
 	if itemType.Kind != "" {
 		f.input.answered.Store(true)

@@ -1,95 +1,77 @@
 package dump
 
 import (
-	"archive/tar"
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-const sniffBytes = 4096
-
-var (
-	errCut   = errors.New("the file is cut short")
-	errEmpty = errors.New("the file is empty")
-
-	startsAsJSON = regexp.MustCompile(`^(?:\s|---|#.*\n)*(?:\{\s*(?:["}]|$)|\[\s*(?:\{\s*["}]|["\]]|$))`)
-	namesAKind   = regexp.MustCompile(`(?m)^(?:- |  )?(?:apiVersion|kind): |"(?:apiVersion|kind)"\s*:`)
+const (
+	sniffBytes  = 4096
+	bufferBytes = 64 << 10
 )
 
+var (
+	errCut      = errors.New("the file is cut short")
+	errEmpty    = errors.New("the file is empty")
+	errTooLarge = fmt.Errorf("one object is larger than %d MiB", MaxObjectBytes>>20)
+	errLongLine = fmt.Errorf("one line is longer than %d MiB", MaxObjectBytes>>20)
+
+	startsAsJSON = regexp.MustCompile(`^(?:\s|---|#.*\n)*(?:\{\s*(?:["}]|$)|\[\s*(?:\{\s*["}]|["\]]|$))`)
+	// A file with another extension must start as a saved object does. Notes and web pages only quote them.
+	startsAsObject = regexp.MustCompile(`^(?:\s|---|[#%].*\n)*(?:(?:- +)?(?:apiVersion|kind|items|metadata):\s|[{\[](?s:.*)\b(?:apiVersion|kind)"?\s*:)`)
+)
+
+// read reads a file from its start.
+func (r *reader) read(f *file, content io.Reader) {
+	outermost := &meter{Reader: content}
+	r.stream(f, outermost, nesting{outermost: outermost})
+}
+
+// buffer returns the reader's buffer for one level of nesting, so that many small files make no garbage.
+func (r *reader) buffer(level int, content io.Reader) *bufio.Reader {
+	if r.buffers[level] == nil {
+		r.buffers[level] = bufio.NewReaderSize(nil, bufferBytes)
+	}
+	r.buffers[level].Reset(content)
+	return r.buffers[level]
+}
+
 // stream tells the format from the content, never from the name.
-func (r *reader) stream(f *file, content io.Reader, depth int) {
-	buffered := bufio.NewReaderSize(content, sniffBytes)
+func (r *reader) stream(f *file, content io.Reader, within nesting) {
+	buffered := r.buffer(within.depth, content)
 	head, _ := buffered.Peek(sniffBytes) // a read error comes back on the next read
 	isGzip := bytes.HasPrefix(head, []byte{0x1f, 0x8b})
 	isTar := len(head) > 262 && string(head[257:262]) == "ustar" && bytes.IndexByte(head[:257], 0) >= 0
 	switch {
-	case (isGzip || isTar) && depth >= MaxNesting:
+	case (isGzip || isTar) && within.depth >= MaxNesting:
 		r.report(f, 0, fmt.Errorf("archives are nested more than %d deep", MaxNesting))
 	case isGzip:
-		r.gunzip(f, buffered, depth)
+		r.gunzip(f, buffered, within)
 	case isTar:
-		r.untar(f, buffered, depth)
+		r.untar(f, buffered, within)
 	default:
-		r.text(f, transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)))
+		r.text(f, r.buffer(within.depth+1, transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))))
 	}
 }
 
-func (r *reader) gunzip(f *file, content io.Reader, depth int) {
-	packed := &countingReader{Reader: content}
-	unpacked, err := gzip.NewReader(packed)
-	if err != nil {
-		r.report(f, 0, readError(err))
-		return
-	}
-	r.stream(f, &expansionGuard{countingReader{Reader: unpacked}, packed}, depth+1)
-}
-
-func (r *reader) untar(f *file, content io.Reader, depth int) {
-	counted := &countingReader{Reader: content}
-	archive := tar.NewReader(counted)
-	for r.ctx.Err() == nil {
-		before := counted.count
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			// An archive ends in two empty blocks, and its compression in a checksum.
-			if _, err = io.Copy(io.Discard, counted); err == nil && counted.count-before < 1024 {
-				err = errCut
-			}
-			if err == nil {
-				return
-			}
-		}
-		if err != nil {
-			r.report(f, 0, readError(err))
-			return
-		}
-		if header.Typeflag == tar.TypeReg && !passOver(header.Name) {
-			r.stream(f.input.member(f.name+path.Clean("/"+header.Name)), archive, depth+1)
-		}
-	}
-}
-
-func (r *reader) text(f *file, content io.Reader) {
-	text := bufio.NewReaderSize(content, 64<<10)
+func (r *reader) text(f *file, text *bufio.Reader) {
 	head, err := text.Peek(sniffBytes)
 	switch {
-	case !f.strict && !namesAKind.Match(head):
+	case !f.strict && !startsAsObject.Match(head):
+	case errors.Is(err, io.EOF) && len(bytes.TrimSpace(head)) == 0:
+		r.report(f, 0, errEmpty)
 	case err != nil && !errors.Is(err, io.EOF):
 		r.report(f, 0, readError(err))
-	case err != nil && len(bytes.TrimSpace(head)) == 0:
-		r.report(f, 0, errEmpty)
 	case bytes.IndexByte(head, 0) >= 0:
 		if f.strict {
-			r.report(f, 0, errors.New("it is not JSON, YAML, gzip or tar; unpack other archives first"))
+			r.report(f, 0, errors.New("it is not JSON, YAML, gzip or tar; unpack other archives first, and save text as UTF-8"))
 		}
 	case f.isErrorList():
 		r.errorList(f, head)
@@ -100,40 +82,9 @@ func (r *reader) text(f *file, content io.Reader) {
 	}
 }
 
-// errorList reports a kind that Troubleshoot failed to collect, which would otherwise pass for empty.
-func (r *reader) errorList(f *file, head []byte) {
-	if kind, ok := f.impliedKind(); ok && bytes.ContainsRune(head, '"') {
-		r.report(f, 0, fmt.Errorf("the bundle's collector could not list %s", kind))
-	}
-}
-
 func readError(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errCut
 	}
 	return withoutPath(err)
-}
-
-type countingReader struct {
-	io.Reader
-	count int64
-}
-
-func (c *countingReader) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	c.count += int64(n)
-	return n, err
-}
-
-// expansionGuard stops a small file from unpacking without end.
-type expansionGuard struct {
-	unpacked countingReader
-	packed   *countingReader
-}
-
-func (g *expansionGuard) Read(p []byte) (int, error) {
-	if g.unpacked.count > MaxObjectBytes+MaxExpansion*g.packed.count {
-		return 0, fmt.Errorf("it unpacks to more than %d times its size; unpack it first", MaxExpansion)
-	}
-	return g.unpacked.Read(p)
 }

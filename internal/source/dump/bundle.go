@@ -1,0 +1,57 @@
+package dump
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+// bundlePath returns name's place in a Troubleshoot bundle, such as "pods/default.json", or "". Troubleshoot
+// writes YAML only for custom resources, which tells a bundle from manifests in a directory of the same name.
+func bundlePath(name string) string {
+	_, rest, _ := strings.Cut("/"+filepath.ToSlash(name), "/cluster-resources/")
+	if strings.HasSuffix(rest, ".json") || strings.HasPrefix(rest, "custom-resources/") {
+		return rest
+	}
+	return ""
+}
+
+// impliedKind returns the kind that a Troubleshoot bundle keeps in f. Older bundles name it nowhere else.
+func (f *file) impliedKind() (object.Kind, bool) {
+	if strings.HasPrefix(f.bundlePath, "custom-resources/"+object.LonghornSettings.String()) {
+		return object.LonghornSettings, true
+	}
+	first, rest, _ := strings.Cut(f.bundlePath, "/")
+	if first == "" || strings.Contains(rest, "/") { // pods/logs/...
+		return 0, false
+	}
+	resource := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(first, ".json"), "-errors"), "-", "")
+	switch resource {
+	case "pvs":
+		return object.Volumes, true
+	case "pvcs":
+		return object.Claims, true
+	}
+	for kind := range object.KindCount {
+		if kind != object.LonghornSettings && kind.Info().Resource == resource {
+			return kind, true
+		}
+	}
+	return 0, false
+}
+
+// isErrorList reports whether f is where Troubleshoot wrote down what it failed to collect. In a
+// subdirectory, the same ending belongs to the name of a namespace.
+func (f *file) isErrorList() bool {
+	return strings.HasSuffix(f.bundlePath, "-errors.json") && !strings.Contains(f.bundlePath, "/")
+}
+
+// errorList reports a kind that Troubleshoot failed to collect, which would otherwise pass for empty.
+func (r *reader) errorList(f *file, head []byte) {
+	if kind, ok := f.impliedKind(); ok && bytes.ContainsRune(head, '"') {
+		r.report(f, 0, fmt.Errorf("the bundle's collector could not list %s", kind))
+	}
+}
