@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"strconv"
@@ -31,12 +32,15 @@ func (r *reader) list(ctx context.Context, kind object.Kind, version, namespace 
 	next := ""
 	for restarts := 0; ; {
 		objects, token, err := r.page(ctx, kind, version, namespace, next)
-		if apierrors.IsResourceExpired(err) && restarts < maxRestarts {
+		if (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) && restarts < maxRestarts {
 			restarts, next = restarts+1, "" // objects that come twice count once
 			continue
 		}
 		if err != nil {
 			return err
+		}
+		if token != "" && token == next {
+			return errors.New("the server sends the same page again and again")
 		}
 		storing.Go(func() error {
 			r.store(kind, objects)
@@ -74,7 +78,7 @@ func (r *reader) page(ctx context.Context, kind object.Kind, version, namespace,
 
 func decodeBuiltIn(info *object.KindInfo, body []byte) (objects []object.Object, token string, err error) {
 	list, got, err := scheme.Codecs.UniversalDeserializer().Decode(body, nil, nil)
-	if err != nil || got.Kind != info.Kind+"List" || got.Group != info.Group {
+	if err != nil || *got != info.GroupVersion().WithKind(info.Kind+"List") {
 		// The decoder's own message can quote the body.
 		return nil, "", fmt.Errorf("the answer is not a %sList", info.Kind)
 	}
@@ -89,10 +93,11 @@ func decodeBuiltIn(info *object.KindInfo, body []byte) (objects []object.Object,
 // decodeSettings reads JSON, as custom resources have no protobuf form.
 func decodeSettings(body []byte) (objects []object.Object, token string, err error) {
 	var list struct {
+		Kind     string                    `json:"kind"`
 		Metadata metav1.ListMeta           `json:"metadata"`
 		Items    []*object.LonghornSetting `json:"items"`
 	}
-	if json.Unmarshal(body, &list) != nil {
+	if json.Unmarshal(body, &list) != nil || list.Kind != object.LonghornSettings.Info().Kind+"List" {
 		return nil, "", fmt.Errorf("the answer is not a list of %s", object.LonghornSettings)
 	}
 	for _, setting := range list.Items {

@@ -2,10 +2,12 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"sync/atomic"
 	"time"
 
@@ -45,7 +47,7 @@ func Read(ctx context.Context, config *rest.Config, options Options, sink object
 	}
 	client, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
-		return fmt.Errorf("connect to %s: %w", config.Host, err)
+		return fmt.Errorf("connect to %s: %w", withoutPassword(config.Host), err)
 	}
 	r := &reader{client: client.RESTClient(), options: options, sink: sink}
 	version, err := client.ServerVersionWithContext(ctx)
@@ -53,7 +55,7 @@ func Read(ctx context.Context, config *rest.Config, options Options, sink object
 	case err == nil:
 		sink.Coverage().SetServerVersion(version.GitVersion)
 	case apierrors.IsUnauthorized(err) || !errors.As(err, new(apierrors.APIStatus)):
-		return fmt.Errorf("connect to %s: %w", config.Host, err)
+		return fmt.Errorf("connect to %s: %w", withoutPassword(config.Host), err)
 	}
 	sink.Coverage().SawTime(time.Now())
 
@@ -93,7 +95,7 @@ func (r *reader) readDiscovered(ctx context.Context, client *discovery.Discovery
 	}
 	for _, group := range groups {
 		if group.Name == object.LonghornSettings.Info().Group {
-			r.readKind(ctx, object.LonghornSettings, group.PreferredVersion.Version)
+			r.readKind(ctx, object.LonghornSettings, cmp.Or(group.PreferredVersion.Version, object.LonghornSettings.Info().Version))
 		}
 	}
 }
@@ -123,5 +125,16 @@ func describe(err error) string {
 	case apierrors.IsNotFound(err):
 		return "not served by this cluster"
 	}
+	// What answers in place of an API server can say anything, and may repeat the request's credentials.
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsUnexpectedServerError(err) {
+		return fmt.Sprintf("list failed: HTTP status %d", status.ErrStatus.Code)
+	}
 	return "list failed: " + err.Error()
+}
+
+func withoutPassword(host string) string {
+	if parsed, err := url.Parse(host); err == nil {
+		return parsed.Redacted()
+	}
+	return host
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"regexp"
 )
 
 // readOnly is the transport of every command that only reads. Whatever the code above it does, and
@@ -11,18 +12,14 @@ import (
 type readOnly struct{ next http.RoundTripper }
 
 func (t readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method != http.MethodGet || request.Header.Get("Upgrade") != "" || asksForSecrets(request.URL.Path) {
+	if request.Method != http.MethodGet || request.Header.Get("Upgrade") != "" || secretsPath.MatchString(path.Clean(request.URL.Path)) {
 		if request.Body != nil {
-			request.Body.Close()
+			_ = request.Body.Close() // the refusal is the error that matters
 		}
 		return nil, fmt.Errorf("refused %s %s: this command only reads, and never Secrets", request.Method, request.URL.Path)
 	}
 	return t.next.RoundTrip(request)
 }
 
-func asksForSecrets(urlPath string) bool {
-	parent, last := path.Dir(path.Clean(urlPath)), path.Base(urlPath)
-	// A namespace may be called "secrets".
-	return last == "secrets" && path.Base(parent) != "namespaces" ||
-		path.Base(parent) == "secrets" && path.Base(path.Dir(parent)) != "namespaces"
-}
+// secretsPath allows for a proxy's prefix, and for namespaces called "secrets" or "namespaces".
+var secretsPath = regexp.MustCompile(`/api/v1/(?:watch/)?(?:namespaces/[^/]+/)?secrets(?:/|$)`)
