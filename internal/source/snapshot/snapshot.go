@@ -68,7 +68,6 @@ func (s *Snapshot) Add(kind object.Kind, obj object.Object) error {
 	}
 	var encoded []byte
 	if keep {
-		obj.GetObjectKind().SetGroupVersionKind(kind.Info().GroupVersionKind)
 		// Empty and absent differ in Kubernetes (a selector of {} selects everything), so its own rules apply.
 		if encoded, err = json.Marshal(obj, jsonv1.DefaultOptionsV1()); err != nil {
 			return err
