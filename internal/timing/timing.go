@@ -95,7 +95,7 @@ func Resolve(minor int, flags, config map[string]string) Timings {
 		t.NodeMonitorGracePeriod = 40 * time.Second
 	}
 	for _, s := range Settings() {
-		if value, ok := flags[s.Flag]; ok && s.set(&t, value) == nil {
+		if value, ok := flags[s.Flag]; ok && s.Flag != "" && s.set(&t, value) == nil {
 			t.Changed = append(t.Changed, Change{"--" + s.Flag, value, true})
 		} else if value, ok := config[s.Key]; ok && s.set(&t, value) == nil {
 			t.Changed = append(t.Changed, Change{s.Key, value, false})
