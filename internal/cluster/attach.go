@@ -35,8 +35,12 @@ type volumeIndex struct {
 	volumesByPV  map[string]VolumeID
 	freeVolumes  map[string]NodeSet
 	defaultClass string
-	// attachingDrivers have been seen with a volume attached, and limitedDrivers with a limit on some node.
+	// ephemeralVolumes names the PersistentVolumes that are deleted with their pod.
+	ephemeralVolumes map[string]bool
+	// attachingDrivers have been seen with a volume attached. limitedDrivers has a key for each driver that
+	// some node registered, which is true if it has a limit there.
 	attachingDrivers, limitedDrivers map[string]bool
+	driverless                       map[string]NodeSet
 	// strayAttachments take a slot on their node although no pod there uses them.
 	strayAttachments []strayAttachment
 }
@@ -144,6 +148,36 @@ func (b *builder) limitDoubts(driver string) Doubts {
 	return doubtIf(!strings.HasPrefix(driver, "kubernetes.io/") && !b.coverage.Listed(object.CSINodes), DoubtAttachLimit)
 }
 
+// driverDoubts is for a pod that may be sent to a node without its CSI driver, which the scheduler does not check.
+func (b *builder) driverDoubts(c *Class) Doubts {
+	for _, id := range c.Volumes {
+		for n := range b.driverlessNodes(b.Volumes[id].driver).All() {
+			if c.Selected.Has(n) && c.Tolerated.Has(n) && c.Reachable.Has(n) {
+				return DoubtDriver
+			}
+		}
+	}
+	return 0
+}
+
+// driverlessNodes returns the open nodes whose CSINode lacks a driver that others have.
+func (b *builder) driverlessNodes(driver string) NodeSet {
+	if _, registered := b.limitedDrivers[driver]; !registered {
+		return nil
+	}
+	return memo(&b.driverless, driver, func() NodeSet {
+		nodes := NewNodeSet(len(b.Nodes))
+		for n := range NodeID(b.NodeCount) {
+			csiNode := object.Get[*storagev1.CSINode](b.set, object.CSINodes, "", b.Nodes[n].Name)
+			if csiNode != nil && b.Nodes[n].Marks == 0 &&
+				!slices.ContainsFunc(csiNode.Spec.Drivers, func(d storagev1.CSINodeDriver) bool { return d.Name == driver }) {
+				nodes.Add(n)
+			}
+		}
+		return nodes
+	})
+}
+
 // addAttachments finds where each exclusive volume is attached: by its VolumeAttachment, else by its pods.
 func (b *builder) addAttachments() {
 	for id := range b.Volumes {
@@ -155,11 +189,11 @@ func (b *builder) addAttachments() {
 		}
 	}
 	for _, attachment := range object.All[*storagev1.VolumeAttachment](b.set, object.Attachments) {
-		node := b.nodeID(attachment.Spec.NodeName)
-		if node == None {
+		node, name := b.nodeID(attachment.Spec.NodeName), ptr.Deref(attachment.Spec.Source.PersistentVolumeName, "")
+		if node == None || b.ephemeralVolumes[name] { // the pod's requests hold the slot of an ephemeral volume
 			continue
 		}
-		id, used := b.volumesByPV[ptr.Deref(attachment.Spec.Source.PersistentVolumeName, "")]
+		id, used := b.volumesByPV[name]
 		if used && slices.ContainsFunc(b.Volumes[id].Users, func(p PodID) bool { return b.Pods[p].Node == node }) {
 			if b.Volumes[id].Exclusive && attachment.Status.Attached {
 				b.Volumes[id].AttachedTo = node

@@ -8,6 +8,13 @@ import (
 	"github.com/squall-k8s/squall/internal/object"
 )
 
+// scale is the replica count of a pod's owner. Pods of one owner share the pointer.
+type scale struct {
+	replicas *int32
+	// guessed says that the workload was not read, so it may want pods that do not exist.
+	guessed bool
+}
+
 // addBudgets mirrors pkg/controller/disruption in 1.34. It computes each budget rather than trust a status,
 // which may be stale or missing.
 func (b *builder) addBudgets() {
@@ -62,7 +69,7 @@ func (b *builder) setNeeded(budget *Budget, pdb *policyv1.PodDisruptionBudget, p
 
 // expectedPods adds up the replicas of the pods' owners. It is 0 if one of them has no replica count.
 func (b *builder) expectedPods(pdb *policyv1.PodDisruptionBudget, pods []PodID) (expected int32) {
-	counted := map[*int32]bool{}
+	counted, guessed := map[*int32]bool{}, false
 	for _, id := range pods {
 		switch b.Workloads[b.Pods[id].Workload].Style {
 		case Bare:
@@ -75,10 +82,13 @@ func (b *builder) expectedPods(pdb *policyv1.PodDisruptionBudget, pods []PodID) 
 				return pdb.Status.ExpectedPods
 			}
 		}
-		if scale := b.scales[id]; !counted[scale] {
-			counted[scale] = true
-			expected += *scale
+		if scale := b.scales[id]; !counted[scale.replicas] {
+			counted[scale.replicas], guessed = true, guessed || scale.guessed
+			expected += *scale.replicas
 		}
+	}
+	if guessed {
+		return max(expected, pdb.Status.ExpectedPods)
 	}
 	return expected
 }

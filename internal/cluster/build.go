@@ -24,7 +24,7 @@ type builder struct {
 	classIndex
 	resourceIDs map[Resource]ResourceID
 	// scales holds, for each pod, the replica count that a budget would expect of its owner.
-	scales []*int32
+	scales []scale
 }
 
 // Build indexes what was read. config holds timings by key, for those that the cluster's flags do not give.
@@ -53,8 +53,10 @@ func Build(set *object.Set, config map[string]string) (*Cluster, error) {
 	b.indexNodes(nodes)
 	b.indexStorage(nodes)
 	b.addWorkloads(pods)
+	b.findEphemeralVolumes(pods)
 	b.addIdleClaims()
 	b.addAttachments()
+	b.addFutureUsers()
 	b.markSickPods()
 	b.addConstraints()
 	b.addBudgets()

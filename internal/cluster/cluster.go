@@ -215,7 +215,10 @@ type Volume struct {
 	Slot ResourceID
 	// Tally counts the pods that use it.
 	Tally TallyID
+	// Users are the pods that use it, or whose replacements would.
 	Users []PodID
 	// Doubts apply when a pod that uses it has to move.
 	Doubts Doubts
+
+	driver string
 }

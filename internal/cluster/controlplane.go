@@ -67,7 +67,7 @@ func (b *builder) findLeader() {
 	}
 	host, _, _ := strings.Cut(*lease.Spec.HolderIdentity, "_")
 	b.Leader = NodeID(slices.IndexFunc(b.Nodes[:b.NodeCount], func(n Node) bool {
-		return n.ControlPlane && (n.Name == host || strings.HasPrefix(n.Name, host+"."))
+		return n.ControlPlane && (n.Name == host || strings.HasPrefix(n.Name, host+".") || strings.HasPrefix(host, n.Name+"."))
 	}))
 	if lease.Spec.LeaseDurationSeconds != nil {
 		b.LeaderLease = timing.Seconds(int64(*lease.Spec.LeaseDurationSeconds))

@@ -41,6 +41,8 @@ const (
 	DoubtSelector
 	// DoubtControlPlane: the failure takes so many control-plane nodes that nothing may be left to act.
 	DoubtControlPlane
+	// DoubtDriver: it may be sent to a node that lacks its CSI driver, where it would never start.
+	DoubtDriver
 	doubtEnd
 )
 

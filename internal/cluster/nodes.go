@@ -51,8 +51,10 @@ func (b *builder) addNodes(nodes []*corev1.Node, pods []*object.Pod) {
 		b.nodeIDs[b.Nodes[n].Name] = NodeID(n)
 	}
 	b.addZones()
+	taken := maps.Clone(b.nodeIDs)
 	for n := range b.NodeCount {
-		b.Nodes = append(b.Nodes, b.spareOf(b.Nodes[n]))
+		spare := spareOf(b.Nodes[n], taken)
+		b.Nodes, taken[spare.Name] = append(b.Nodes, spare), b.Spare(NodeID(n))
 	}
 	b.everyNode = NewNodeSet(len(b.Nodes))
 	for n := range b.Nodes {
@@ -117,9 +119,9 @@ func (b *builder) addZones() {
 }
 
 // spareOf returns a fresh machine with a new name, and otherwise the labels and lasting taints of node.
-func (b *builder) spareOf(node Node) Node {
+func spareOf(node Node, names map[string]NodeID) Node {
 	spare := node
-	for taken := true; taken; _, taken = b.nodeIDs[spare.Name] {
+	for taken := true; taken; _, taken = names[spare.Name] {
 		spare.Name += "-new"
 	}
 	spare.Marks, spare.Ready, spare.Labels = 0, true, maps.Clone(node.Labels)
@@ -140,7 +142,8 @@ func namesNode(key string, node *Node) bool {
 		return true
 	}
 	last := key[strings.LastIndexByte(key, '/')+1:]
-	return node.Labels[key] == node.Name && (strings.Contains(last, "node") || last == "hostname")
+	value, ok := node.Labels[key]
+	return ok && (value == node.Name || value != "" && value == node.Labels[corev1.LabelHostname]) && (strings.Contains(last, "node") || last == "hostname")
 }
 
 func apiNode(node *Node) *corev1.Node {

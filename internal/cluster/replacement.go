@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/squall-k8s/squall/internal/object"
 )
@@ -36,6 +37,7 @@ func (b *builder) replacement(m member, style Style) object.Template {
 			return m.Template
 		}
 		if stale {
+			next.Volumes = withVolumes(m.Pod, template.Volumes)
 			next.Labels = &object.Labels{Set: maps.Clone(m.Labels.Set)}
 			maps.Copy(next.Labels.Set, template.Labels.Set)
 			next.Labels.Set[appsv1.StatefulSetRevisionLabel] = policy.UpdateRevision
@@ -43,7 +45,7 @@ func (b *builder) replacement(m member, style Style) object.Template {
 	}
 	if style == Replicated && m.parent.Owner.Kind == "" {
 		// The template of a ReplicaSet that stands alone can change with no trace on its pods.
-		stale = !placedAlike(m.Spec, template.Spec)
+		stale, next.Volumes = !placedAlike(m.Spec, template.Spec), withVolumes(m.Pod, template.Volumes)
 	}
 	next.Spec = memo(&b.replacements, replacementKey{m.Spec, template.Spec, m.Edited, stale}, func() *corev1.PodSpec {
 		if stale {
@@ -52,6 +54,24 @@ func (b *builder) replacement(m member, style Style) object.Template {
 		return withRequests(m.Spec, template.Spec, m.Edited)
 	})
 	return next
+}
+
+// withVolumes returns the pod's volumes with the template's laid over them. One that only the pod has stays,
+// as it may come from admission, and one from a StatefulSet's claim template outranks the pod template's.
+func withVolumes(pod *object.Pod, template *object.VolumeList) *object.VolumeList {
+	volumes := slices.Clone(pod.Volumes.Items)
+	for _, stated := range template.Items {
+		i := slices.IndexFunc(volumes, func(v corev1.Volume) bool { return v.Name == stated.Name })
+		if i < 0 {
+			volumes = append(volumes, stated)
+		} else if claim := volumes[i].PersistentVolumeClaim; claim == nil || claim.ClaimName != stated.Name+"-"+pod.Name {
+			volumes[i] = stated
+		}
+	}
+	if equality.Semantic.DeepEqual(volumes, pod.Volumes.Items) {
+		return pod.Volumes // so that such pods still share a class
+	}
+	return &object.VolumeList{Items: volumes}
 }
 
 func placedAlike(pod, template *corev1.PodSpec) bool {
@@ -64,22 +84,33 @@ func placedAlike(pod, template *corev1.PodSpec) bool {
 // withRequests returns the pod's spec with the requests that a new pod would have. A resized pod goes back
 // to the template's. Otherwise the larger counts, since admission may have raised it and may do so again.
 func withRequests(pod, template *corev1.PodSpec, resized bool) *corev1.PodSpec {
-	next := pod
-	for i := range pod.Containers {
-		stated := containerNamed(template.Containers, pod.Containers[i].Name)
+	next := pod.DeepCopy()
+	changed := takeRequests(next.InitContainers, template.InitContainers, resized)
+	if takeRequests(next.Containers, template.Containers, resized) || changed {
+		return next
+	}
+	return pod
+}
+
+func takeRequests(containers, templates []corev1.Container, resized bool) (changed bool) {
+	for i := range containers {
+		stated := containerNamed(templates, containers[i].Name)
 		if stated == nil {
 			continue
 		}
-		for name, want := range stated.Resources.Requests {
-			if order := want.Cmp(pod.Containers[i].Resources.Requests[name]); order > 0 || order < 0 && resized {
-				if next == pod {
-					next = pod.DeepCopy()
-				}
-				setRequest(&next.Containers[i], name, stated.Resources.Requests)
+		wanted := corev1.ResourceList{}
+		if resized { // a request that the template leaves out defaults to its limit
+			maps.Copy(wanted, stated.Resources.Limits)
+		}
+		maps.Copy(wanted, stated.Resources.Requests)
+		for name, want := range wanted {
+			if order := want.Cmp(containers[i].Resources.Requests[name]); order > 0 || order < 0 && resized {
+				setRequest(&containers[i], name, wanted)
+				changed = true
 			}
 		}
 	}
-	return next
+	return changed
 }
 
 // admit returns the template as a pod, with what admission did to an older pod of the same workload.
@@ -89,6 +120,10 @@ func (b *builder) admit(template, witness *corev1.PodSpec) *corev1.PodSpec {
 	spec.Containers = admitContainers(spec.Containers, witness.Containers)
 	if equality.Semantic.DeepEqual(spec.RuntimeClassName, witness.RuntimeClassName) {
 		spec.Overhead = witness.Overhead
+		if spec.RuntimeClassName != nil && len(witness.NodeSelector) > 0 {
+			// A RuntimeClass adds to the node selector, and there is no telling which keys were its.
+			spec.NodeSelector = labels.Merge(witness.NodeSelector, spec.NodeSelector)
+		}
 	}
 	spec.Priority, spec.PreemptionPolicy = witness.Priority, witness.PreemptionPolicy
 	if spec.PriorityClassName != witness.PriorityClassName {

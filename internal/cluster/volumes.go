@@ -33,6 +33,7 @@ func (b *builder) addVolumes(c *Class) {
 			b.useInline(c, &v.VolumeSource)
 		}
 	}
+	c.Doubts |= b.driverDoubts(c)
 }
 
 func withOneMore(requests []Request, resource ResourceID) []Request {
@@ -85,16 +86,45 @@ func (b *builder) claim(namespace, name string) VolumeID {
 				v.Exclusive, v.Doubts = singleNode(claim.Spec.AccessModes), DoubtVolume
 			}
 		}
+		// Only its pods keep such a claim alive, and the scheduler places no new pod that names it.
+		v.Doubts |= doubtIf(claim != nil && claim.DeletionTimestamp != nil, DoubtNewVolume)
 		v.Namespace, v.Name = namespace, name
 		v.SinglePod = claim != nil && slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteOncePod)
 		return v
 	})
 }
 
+func (b *builder) findEphemeralVolumes(pods []*object.Pod) {
+	b.ephemeralVolumes = map[string]bool{}
+	for _, p := range pods {
+		for i := range p.Volumes.Items {
+			if v := &p.Volumes.Items[i]; v.Ephemeral != nil {
+				claim := object.Get[*corev1.PersistentVolumeClaim](b.set, object.Claims, p.Namespace, p.Name+"-"+v.Name)
+				if claim != nil && claim.Spec.VolumeName != "" {
+					b.ephemeralVolumes[claim.Spec.VolumeName] = true
+				}
+			}
+		}
+	}
+}
+
+// addFutureUsers comes after addAttachments, which takes a volume to be attached where its users are.
+func (b *builder) addFutureUsers() {
+	for id := range b.Pods {
+		for _, v := range b.Pods[id].Next.Volumes {
+			if !slices.Contains(b.Pods[id].Class.Volumes, v) {
+				b.Volumes[v].Users = append(b.Volumes[v].Users, PodID(id))
+			}
+		}
+	}
+}
+
 // addIdleClaims adds the claims that no pod uses. Their data can be lost all the same.
 func (b *builder) addIdleClaims() {
 	for _, claim := range object.All[*corev1.PersistentVolumeClaim](b.set, object.Claims) {
-		b.claim(claim.Namespace, claim.Name)
+		if !b.ephemeralVolumes[claim.Spec.VolumeName] {
+			b.claim(claim.Namespace, claim.Name)
+		}
 	}
 }
 
@@ -115,7 +145,7 @@ func (b *builder) bound(pv *corev1.PersistentVolume) Volume {
 	if v.Home == None { // a pod that cannot move is safe from every doubt about moving
 		v.Doubts = doubtIf(v.Exclusive, doubts) | doubtIf(attaches, b.limitDoubts(disk.driver))
 	}
-	v.Slot = b.slot(disk.driver)
+	v.Slot, v.driver = b.slot(disk.driver), disk.driver
 	b.volumesByPV[pv.Name] = VolumeID(len(b.Volumes))
 	return v
 }

@@ -122,9 +122,9 @@ func (b *builder) addPod(workload WorkloadID, f *family, m member) {
 	for _, v := range pod.Class.Volumes {
 		b.Volumes[v].Users = append(b.Volumes[v].Users, id)
 	}
-	scale := &w.Desired
+	scale := scale{replicas: &w.Desired, guessed: f.top == nil}
 	if owner := cmp.Or(f.top, m.parent); owner != nil {
-		scale = &owner.Replicas
+		scale.replicas = &owner.Replicas
 	}
 	w.Pods, b.Pods, b.scales = append(w.Pods, id), append(b.Pods, pod), append(b.scales, scale)
 }
