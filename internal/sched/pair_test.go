@@ -20,10 +20,10 @@ type pair struct {
 	machines []*corev1.Node
 }
 
-// newPair draws a cluster that uses the features in always, and some of those in sometimes.
-func newPair(t *rapid.T, always, sometimes feature) *pair {
+// newPair draws a cluster that uses some of the allowed features.
+func newPair(t *rapid.T, allowed feature) *pair {
 	g := &generator{T: t}
-	g.features = always | g.someFeatures()&sometimes
+	g.features = g.someFeatures() & allowed
 	g.fill()
 	c, err := cluster.Build(g.objects(), nil)
 	if err != nil {
@@ -59,13 +59,13 @@ func (w *twin) objects() *object.Set {
 	return set
 }
 
-type copyable[T object.Object] interface{ DeepCopy() T }
+type copyable[T object.Object] interface {
+	object.Object
+	DeepCopy() T
+}
 
 // addList adds copies, since a set trims what it is given.
-func addList[T interface {
-	object.Object
-	copyable[T]
-}](set *object.Set, kind object.Kind, objects ...T) {
+func addList[T copyable[T]](set *object.Set, kind object.Kind, objects ...T) {
 	for _, obj := range objects {
 		if err := set.Add(kind, obj.DeepCopy()); err != nil {
 			panic(err)
@@ -73,10 +73,7 @@ func addList[T interface {
 	}
 }
 
-func addMap[T interface {
-	object.Object
-	copyable[T]
-}](set *object.Set, kind object.Kind, objects map[string]T) {
+func addMap[T copyable[T]](set *object.Set, kind object.Kind, objects map[string]T) {
 	for _, obj := range objects {
 		addList(set, kind, obj)
 	}

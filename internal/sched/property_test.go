@@ -27,10 +27,10 @@ func TestMain(m *testing.M) {
 }
 
 // checkQuestions calls check for a few pods in each of many random clusters, before and after random changes.
-func checkQuestions(t *testing.T, check func(*pair, *question)) {
+func checkQuestions(t *testing.T, allowed feature, check func(*pair, *question)) {
 	t.Helper()
 	rapid.Check(t, func(t *rapid.T) {
-		p := newPair(t, 0, anyFeature)
+		p := newPair(t, allowed)
 		for range 3 {
 			check(p, p.ask())
 			check(p, p.ask())
@@ -40,7 +40,7 @@ func checkQuestions(t *testing.T, check func(*pair, *question)) {
 }
 
 func TestScheduleAgreesWithTwin(t *testing.T) {
-	checkQuestions(t, func(p *pair, q *question) {
+	checkQuestions(t, anyFeature, func(p *pair, q *question) {
 		chosen, refusal := p.state.Schedule(q.class, q.node, q.luck)
 		feasible := q.feasible()
 		if got, want := p.nodeNames(p.state.feasible), namesOf(feasible); !slices.Equal(got, want) {
@@ -72,7 +72,7 @@ func TestExplainAgreesWithTwin(t *testing.T) {
 		resource corev1.ResourceName
 	}
 	var seen Filter
-	checkQuestions(t, func(p *pair, q *question) {
+	checkQuestions(t, anyFeature, func(p *pair, q *question) {
 		got, want := map[reason]int{}, map[reason]int{}
 		for _, node := range q.nodes {
 			filter := q.refusal(node)
@@ -102,8 +102,15 @@ func TestExplainAgreesWithTwin(t *testing.T) {
 }
 
 func TestPreemptAgreesWithTwin(t *testing.T) {
+	t.Run("any filter", func(t *testing.T) { checkPreempt(t, anyFeature) })
+	// With fewer constraints, several nodes are in the running more often.
+	t.Run("choice of node", func(t *testing.T) { checkPreempt(t, withRequests|withPorts) })
+}
+
+func checkPreempt(t *testing.T, allowed feature) {
+	t.Helper()
 	preempted := 0
-	checkQuestions(t, func(p *pair, q *question) {
+	checkQuestions(t, allowed, func(p *pair, q *question) {
 		// Few pods fit nowhere, so take away the nodes on which this one does.
 		for _, node := range q.feasible() {
 			if n := slices.IndexFunc(p.machines, func(m *corev1.Node) bool { return m.Name == node.Name }); q.class.Priority > 0 {
@@ -144,7 +151,7 @@ func TestPreemptAgreesWithTwin(t *testing.T) {
 
 func TestPodsOnAgreesWithTwin(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		p := newPair(t, 0, 0)
+		p := newPair(t, 0)
 		p.shuffle()
 		p.shuffle()
 		for n, node := range p.machines {
@@ -180,7 +187,7 @@ func (s *State) snapshot() State {
 
 func TestResetRestoresTheStart(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		p := newPair(t, 0, anyFeature)
+		p := newPair(t, anyFeature)
 		start, pods := p.state.snapshot(), p.pods
 		for range 3 {
 			p.pods = slices.Clone(pods)
@@ -198,7 +205,7 @@ func TestResetRestoresTheStart(t *testing.T) {
 func TestRoomyIsSound(t *testing.T) {
 	proved := 0
 	rapid.Check(t, func(t *rapid.T) {
-		p := newPair(t, 0, withRequests|withClaims|withDisks)
+		p := newPair(t, withRequests|withClaims|withDisks)
 		p.shuffle()
 		for range 3 {
 			q, rivals := p.ask(), Rivals{Demand: make([]int64, len(p.state.c.Resources))}
