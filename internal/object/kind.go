@@ -3,6 +3,9 @@
 package object
 
 import (
+	"regexp"
+	"strings"
+
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -114,4 +117,19 @@ func Lookup(apiVersion, name string) (Kind, bool) {
 		}
 	}
 	return 0, false
+}
+
+var wellFormedKind = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
+
+// Misspelt reports whether a type that Lookup does not find is a slip, such as "v1 Deployment" or "apps/v1
+// statefulset", rather than a kind that squall has no use for. The group of a custom resource has a dot in it.
+func Misspelt(apiVersion, name string) bool {
+	group := schema.FromAPIVersionAndKind(apiVersion, name).Group
+	for k := range KindCount {
+		sameGroup, sameName := kinds[k].Group == group, strings.EqualFold(kinds[k].Kind, name)
+		if sameGroup && (sameName || !wellFormedKind.MatchString(name)) || sameName && !strings.Contains(group, ".") {
+			return true
+		}
+	}
+	return false
 }

@@ -88,3 +88,22 @@ func TestLookupGoesByGroup(t *testing.T) {
 		t.Errorf("an old DaemonSet is looked up as %s, %t", got, ok)
 	}
 }
+
+func TestMisspelt(t *testing.T) {
+	for _, c := range []struct {
+		apiVersion, kind string
+		want             bool
+	}{
+		{"v1", "Deployment", true},
+		{"apps/v1", "statefulset", true},
+		{"v1", "Node.", true},
+		{"storage.k8s.io/v1", "CsiNode", true},
+		{"v1", "ConfigMap", false},
+		{"longhorn.io/v1beta2", "Node", false},
+		{"serving.knative.dev/v1", "Service", false},
+	} {
+		if got := Misspelt(c.apiVersion, c.kind); got != c.want {
+			t.Errorf("%s %s: got %t", c.apiVersion, c.kind, got)
+		}
+	}
+}

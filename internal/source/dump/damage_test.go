@@ -35,6 +35,8 @@ func TestProblemsNameLineAndCause(t *testing.T) {
 		{"half a type", streamYAML + "---\nkind: Pod\nmetadata: {name: c}\n", ":37: object c needs both apiVersion and kind", whole},
 		{"no type among objects", streamYAML + "---\nspec: {}\n", ":37: this has no apiVersion and kind", whole},
 		{"items with no list", bareItems, ":1: this has no apiVersion and kind", ""},
+		{"misspelt kind", strings.Replace(listJSON, `"Node"`, `"node"`, 1), `:2: object n1: "v1" has no kind "node"`, "pods/a pods/b"},
+		{"snapshot with no version", `{"kind":"SquallSnapshot","items":[]}`, ":1: this snapshot has no schemaVersion", ""},
 		{"no name", nodeJSON + "\n" + `{"apiVersion":"v1","kind":"Node"}`, ":2: Node (unnamed): it has no name", "nodes/n1"},
 		{"newer snapshot", `{"kind":"SquallSnapshot","schemaVersion":99,"items":` + itemsJSON + "}", ":1: this snapshot has format 99", ""},
 	} {

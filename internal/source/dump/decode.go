@@ -111,6 +111,8 @@ func (r *reader) decodeObject(it item, objectType metav1.TypeMeta, data jsontext
 		r.add(it, kind, objectType, data)
 	} else if it.yaml && isStub(data) {
 		r.report(it.file, it.line, errCut)
+	} else if object.Misspelt(objectType.APIVersion, objectType.Kind) {
+		r.report(it.file, it.line, fmt.Errorf("object %s: %.80q has no kind %.80q", nameOf(data), objectType.APIVersion, objectType.Kind))
 	}
 	return nil
 }

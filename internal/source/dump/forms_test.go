@@ -29,7 +29,7 @@ func textForms() map[string]string {
 		"JSON item lacks version":  nodeJSON + `{"apiVersion":"v1","kind":"PodList","items":[{"kind":"Pod",` + podBody("a") + `}]}` + podJSON("b"),
 		"JSON lists in a List":     `{"kind":"List","apiVersion":"v1","items":[` + nodeListJSON + "," + podListJSON + "]}",
 		"JSON null items":          `{"kind":"ServiceList","apiVersion":"v1","items":null}` + listJSON,
-		"JSON with separators":     "# saved\n--- " + nodeJSON + "\n---\nnull\n# pods\n" + podListJSON + "# end",
+		"JSON with separators":     "# saved\n// by hand\n--- " + nodeJSON + "\n---\nnull\n# pods\n" + podListJSON + "# end",
 		"JSON twice":               listJSON + listJSON,
 		"JSON other group":         listJSON + longhornNode,
 		"JSON cluster-info":        nodeListJSON + logSection + podListJSON + logSection + "Cluster info dumped to standard output\n",

@@ -85,7 +85,7 @@ func (s *jsonSplitter) skipText() (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if !logs.drops(line) && next != '#' && string(bytes.TrimSpace(line)) != "null" {
+		if !logs.drops(line) && next != '#' && !bytes.HasPrefix(line, []byte("//")) && string(bytes.TrimSpace(line)) != "null" {
 			return false, errors.New("invalid JSON: text that is neither an object nor a list")
 		}
 		s.source.lines += bytes.Count(line, newline)

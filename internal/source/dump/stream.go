@@ -23,9 +23,9 @@ var (
 	errTooLarge = fmt.Errorf("one object is larger than %d MiB", MaxObjectBytes>>20)
 	errLongLine = fmt.Errorf("one line is longer than %d MiB", MaxObjectBytes>>20)
 
-	startsAsJSON = regexp.MustCompile(`^(?:\s|---|#.*\n)*(?:\{\s*(?:["}]|$)|\[\s*(?:\{\s*["}]|["\]]|$))`)
+	startsAsJSON = regexp.MustCompile(`^(?:\s|---|(?:#|//).*\n)*(?:\{\s*(?:["}]|$)|\[\s*(?:\{\s*["}]|["\]]|$))`)
 	// A file with another extension must start as a saved object does. Notes and web pages only quote them.
-	startsAsObject = regexp.MustCompile(`^(?:\s|---|[#%].*\n)*(?:(?:- +)?(?:apiVersion|kind|items|metadata):\s|[{\[](?s:.*)\b(?:apiVersion|kind)"?\s*:)`)
+	startsAsObject = regexp.MustCompile(`^(?:\s|---|(?:[#%]|//).*\n)*(?:(?:- +)?(?:apiVersion|kind|items|metadata):\s|[{\[](?s:.*)\b(?:apiVersion|kind)"?\s*:)`)
 )
 
 // read reads a file from its start.

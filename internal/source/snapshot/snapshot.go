@@ -3,6 +3,7 @@ package snapshot
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -35,7 +36,10 @@ type Header struct {
 
 // Restore gives coverage what was known when the snapshot was taken.
 func (h *Header) Restore(coverage *object.Coverage) error {
-	if h.SchemaVersion < 1 || h.SchemaVersion > Version {
+	if h.SchemaVersion < 1 {
+		return errors.New("this snapshot has no schemaVersion; save it again")
+	}
+	if h.SchemaVersion > Version {
 		return fmt.Errorf("this snapshot has format %d, and this squall reads up to format %d; upgrade squall", h.SchemaVersion, Version)
 	}
 	coverage.SawTime(h.SavedAt)
