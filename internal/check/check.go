@@ -57,7 +57,7 @@ type Failure struct {
 	Scenario *Scenario
 	// Stuck and Outage count those outcomes, and Short the services that keep serving with fewer replicas for good.
 	Stuck, Outage, Short int
-	DrainBlocked         bool
+	Doubts               cluster.Doubts
 }
 
 // Survival sorts the services by the worst that the loss or drain of one node or zone does to them.

@@ -38,7 +38,7 @@ func isService(w *cluster.Workload) bool {
 }
 
 func (f *fold) add(scenario *Scenario, result *sim.Result) Failure {
-	failure := Failure{Scenario: scenario, DrainBlocked: result.DrainBlocked}
+	failure := Failure{Scenario: scenario, Doubts: result.Doubts}
 	for i := range result.Impacts {
 		impact := &result.Impacts[i]
 		w := &f.c.Workloads[impact.Workload]

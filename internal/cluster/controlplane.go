@@ -33,8 +33,9 @@ func (b *builder) addControlPlane(nodes []*corev1.Node, pods []*object.Pod, conf
 		}
 	}
 	b.Minor = NewestMinor
-	// No kubelet may be newer than the control plane, so the newest is the best guess.
-	for _, candidates := range [][]string{{b.coverage.ServerVersion()}, imageTags, kubelets} {
+	// No kubelet may be newer than the control plane, and an image's tag need not be a release at all, so the
+	// newest of them is the best guess.
+	for _, candidates := range [][]string{{b.coverage.ServerVersion()}, append(imageTags, kubelets...)} {
 		if v := newest(candidates); v != nil {
 			b.Version, b.Minor = "v"+v.String(), int(v.Minor())
 			break

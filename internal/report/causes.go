@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/finding"
@@ -32,10 +33,7 @@ func tell(c *cluster.Cluster, impact *sim.Impact, cause *sim.Cause) account {
 	t := teller{c, impact, cause}
 	switch cause.Rule {
 	case finding.SingleReplica:
-		if desired := c.Workloads[impact.Workload].Desired; desired > 1 {
-			return account{fmt.Sprintf("only 1 of its %d pods is Ready", desired), "only one pod of each is Ready", "cure the pods that are not Ready"}
-		}
-		return account{"it has one replica", "each has one replica", "add a replica, or tolerate a lost node for 90 s only"}
+		return t.singleReplica()
 	case finding.ColocatedReplicas:
 		return account{t.allReplicas() + " there", "all replicas of each are in one place", "spread the replicas with a topology spread constraint"}
 	case finding.DrainUnguarded:
@@ -105,6 +103,21 @@ func (t teller) allReplicas() string {
 
 func (t teller) onLonghorn() bool {
 	return slices.ContainsFunc(t.c.Pods[t.Pod].Class.Volumes, func(v cluster.VolumeID) bool { return t.c.Volumes[v].Longhorn })
+}
+
+func (t teller) singleReplica() account {
+	if desired := t.c.Workloads[t.impact.Workload].Desired; desired > 1 {
+		return account{fmt.Sprintf("only 1 of its %d pods is Ready", desired), "only one pod of each is Ready", "cure the pods that are not Ready"}
+	}
+	const shortestWise = 90 * time.Second
+	class, mend := t.c.Pods[t.Pod].Class, "add a replica"
+	if class.HostData != "" || len(class.Volumes) > 0 {
+		mend += " if its storage allows"
+	}
+	if class.EvictUnreachable > shortestWise {
+		mend += ", or tolerate a lost node for " + span(shortestWise) + " only"
+	}
+	return account{"it has one replica", "each has one replica", mend}
 }
 
 func (t teller) statefulSetStuck() account {
@@ -223,6 +236,9 @@ func (t teller) placementBlocked() account {
 		return " over " + strings.Join(slices.Compact(keys), " and ")
 	}
 	switch filters := t.Refusal.Filters; {
+	case t.Detail == sim.OutOfTurn:
+		const why = "a later pod can come back first and use up the skew that topology spread allows, and OrderedReady then waits for ever"
+		return account{why, why, "use podManagementPolicy: Parallel, or raise maxSkew"}
 	case filters&sched.Repelled != 0:
 		return blocked("another pod's anti-affinity", "", "add a node, or make that anti-affinity preferred")
 	case filters&sched.AntiAffinity != 0:

@@ -31,10 +31,14 @@ func tellFinding(c *cluster.Cluster, f *check.Finding) told {
 		t.consequence, t.when, t.account = "data lost", when(f.Scenario), tellDisks(c, f)
 	default:
 		t.consequence, t.when, t.account = consequence(c, f.Impact), when(f.Scenario), tell(c, f.Impact, f.Cause)
-		if f.Rule == finding.DrainBlocked {
+		switch f.Rule {
+		case finding.DrainBlocked:
 			t.consequence = "the drain never finishes"
-		} else if f.Rule == finding.JobFailed {
+		case finding.JobFailed:
 			t.consequence = "the Job fails"
+		case finding.ColocatedReplicas:
+			domain := choose(f.Scenario.Scope == check.OneZone, "zone", "node")
+			t.general, t.mend = "all replicas of each are "+choose(domain == "zone", "in", "on")+" one "+domain, "add a topology spread constraint over "+domain+"s"
 		}
 	}
 	return t
@@ -63,15 +67,22 @@ func (t *told) message() string {
 
 // caveat says in a word why a result is less than firm, or is "".
 func caveat(impact *sim.Impact) string {
-	if impact == nil {
+	switch {
+	case impact == nil:
 		return ""
+	case impact.Certainty == sim.Unknown:
+		return choose(impact.Varies, " (at worst; unsure)", " (unsure)")
 	}
-	return map[sim.Certainty]string{sim.Depends: " (at worst)", sim.Unknown: " (unsure)"}[impact.Certainty]
+	return choose(impact.Varies, " (at worst)", "")
 }
 
 func checkGaps(r *check.Report) []gap {
 	c := r.Cluster
-	list := gaps(c, r.Doubts)
+	var general cluster.Doubts
+	for _, failure := range r.Failures {
+		general |= failure.Doubts
+	}
+	list := gaps(c, general, r.Doubts)
 	var down []string
 	for id := range c.Workloads {
 		w := &c.Workloads[id]

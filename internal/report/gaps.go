@@ -30,6 +30,7 @@ var doubtWords = map[cluster.Doubts]gap{
 	cluster.DoubtVolume:       {Subject: "where volumes can go", Reason: "the PersistentVolumeClaim or PersistentVolume was not read, or the pod names a disk directly"},
 	cluster.DoubtAttach:       {Subject: "whether volumes need detaching", Reason: "CSIDrivers were not read, so their ReadWriteOnce volumes are taken to need it"},
 	cluster.DoubtAttachLimit:  {Subject: "attach limits", Reason: "CSINodes were not read"},
+	cluster.DoubtDriver:       {Subject: "nodes without the CSI driver", Reason: "the scheduler may pick a node that lacks the volume's driver, where the pod never starts"},
 	cluster.DoubtNewVolume:    {Subject: "room for new volumes", Reason: "the supply of volumes and storage capacity is not modelled"},
 	cluster.DoubtLonghorn:     {Subject: "Longhorn's node-down policy", Reason: "settings.longhorn.io was not read, so do-nothing is assumed"},
 	cluster.DoubtScheduler:    {Subject: "other schedulers and scheduling gates", Reason: "they are not modelled, so the default scheduler stands in"},
@@ -47,13 +48,13 @@ func doubtReasons(doubts cluster.Doubts) (reasons []string) {
 }
 
 // gaps lists what could not be read, then what results rest on, then what the input lacks.
-// doubts is indexed by workload.
-func gaps(c *cluster.Cluster, doubts []cluster.Doubts) []gap {
+// general doubts belong to no workload, and doubts is indexed by workload.
+func gaps(c *cluster.Cluster, general cluster.Doubts, doubts []cluster.Doubts) []gap {
 	list := []gap{}
 	for _, problem := range c.Problems {
 		list = append(list, gap{Subject: problem.Where(), Reason: problem.Cause, Unreadable: true})
 	}
-	var all cluster.Doubts
+	all := general
 	for _, d := range doubts {
 		all |= d
 	}

@@ -73,7 +73,7 @@ func (s Simulation) gaps() []gap {
 	for _, impact := range s.Result.Impacts {
 		doubts[impact.Workload] |= impact.Doubts
 	}
-	return gaps(s.Cluster, doubts)
+	return gaps(s.Cluster, s.Result.Doubts, doubts)
 }
 
 func (s Simulation) assumptions() []string {
@@ -81,7 +81,7 @@ func (s Simulation) assumptions() []string {
 	if s.Result.Averaged {
 		list = append(list, "Nodes that fail together are tainted in arbitrary order. The timeline shows one order, and recovery times are the mean of several.")
 	}
-	if slices.ContainsFunc(s.Result.Impacts, func(i sim.Impact) bool { return i.Certainty == sim.Depends }) {
+	if slices.ContainsFunc(s.Result.Impacts, func(i sim.Impact) bool { return i.Varies }) {
 		list = append(list, "Where the result depends on the order of events, each workload is shown at its worst. Not all of those need happen together.")
 	}
 	return list

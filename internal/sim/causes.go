@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/sched"
@@ -97,6 +99,13 @@ func (s *Simulator) whyPending(id cluster.PodID, add func(Cause)) {
 	p := &s.pods[id]
 	cause := s.refusalCause(id, p.class, p.refusal)
 	cause.Node, cause.Secondary = s.source(id).Node, s.pods[p.origin].preemptor != cluster.None
+	if set := &s.c.Workloads[s.source(id).Workload]; set.Ordered && p.refusal.Filters == sched.Spread &&
+		slices.ContainsFunc(set.Pods[s.source(id).Ordinal+1:], func(later cluster.PodID) bool {
+			latest := s.pods[later].latest
+			return latest != later && s.pods[latest].node != cluster.None
+		}) {
+		cause.Detail = OutOfTurn
+	}
 	if s.narrating {
 		cause.Verdict = new(s.placement.Explain(p.class, s.pin(id)))
 	}

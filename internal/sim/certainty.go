@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/squall-k8s/squall/internal/cluster"
-	"github.com/squall-k8s/squall/internal/sched"
 )
 
 // A scenario whose outcome is not proved is tried in more orders: up to maxOrders, and fewer as it grows,
@@ -54,6 +53,9 @@ func (s *Simulator) tryOrders(ctx context.Context, scenario Scenario) (result *R
 		return nil, 0, err
 	}
 	result = &Result{Impacts: first.impacts, DrainBlocked: first.drainBlocked, Averaged: s.taintOrderMatters && scenario.Mode != Reboot}
+	if s.takesControlPlane() {
+		result.Doubts = cluster.DoubtControlPlane
+	}
 	if first.unsettled || result.Averaged {
 		orders := min(max(orderBudget/(1+s.rivals.Pods*min(s.c.NodeCount, 32)), 2), maxOrders)
 		merged := newMerger(s.c, first)
@@ -71,8 +73,9 @@ func (s *Simulator) tryOrders(ctx context.Context, scenario Scenario) (result *R
 		result.Impacts = merged.impacts(result.Averaged)
 	}
 	for i := range result.Impacts {
-		if result.Impacts[i].Doubts != 0 {
-			result.Impacts[i].Certainty = Unknown
+		impact := &result.Impacts[i]
+		if impact.Varies = impact.Certainty == Depends; impact.Doubts != 0 {
+			impact.Certainty = Unknown
 		}
 	}
 	return result, worst, nil
@@ -164,30 +167,4 @@ func compareHarm(a, b *Impact) int {
 	}
 	return cmp.Or(cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(b.After, a.After), cmp.Compare(b.Min, a.Min),
 		cmp.Compare(a.Data, b.Data), cmp.Compare(blocks(a), blocks(b)))
-}
-
-// orderMayMatter marks the workloads for which this run proves nothing about the others: those with a pod
-// that competed with another newcomer for room, or whose filters count one.
-func (s *Simulator) orderMayMatter() (anywhere bool) {
-	for _, id := range s.queue.tried {
-		p := &s.pods[id]
-		contested := p.crowded
-		if p.phase == queued && p.refusal.Filters&sched.Room != 0 {
-			contested = s.placement.Contested(p.class, s.pin(id))
-		}
-		for tally := range s.placement.Consulted(p.class) {
-			others := int32(0)
-			if count := s.newcomers.peek(tally); count != nil {
-				others = *count
-			}
-			if slices.Contains(p.class.Tallies, tally) {
-				others--
-			}
-			contested = contested || others > 0
-		}
-		if contested {
-			s.workloadOf(id).certainty = max(s.workloadOf(id).certainty, Likely)
-		}
-	}
-	return slices.ContainsFunc(s.workloads.touched, func(w cluster.WorkloadID) bool { return s.workloads.peek(w).certainty != Certain })
 }

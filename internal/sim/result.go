@@ -15,6 +15,8 @@ type Result struct {
 	Impacts []Impact
 	// DrainBlocked says that a drain did not finish, in at least one order of events.
 	DrainBlocked bool
+	// Doubts apply to the scenario as a whole, whichever workloads it touches.
+	Doubts cluster.Doubts
 	// Averaged says that nodes are tainted in arbitrary order, and recovery times are the mean over several.
 	Averaged bool
 	// Timeline is set by Narrate. It follows the worst of the orders that were tried.
@@ -78,9 +80,11 @@ type Impact struct {
 	Downtime  time.Duration
 	Outcome   Outcome
 	Certainty Certainty
-	Data      Data
-	Doubts    cluster.Doubts
-	Causes    []Cause
+	// Varies says that orders of events disagree, which Unknown would hide.
+	Varies bool
+	Data   Data
+	Doubts cluster.Doubts
+	Causes []Cause
 }
 
 // Cause is one reason for an impact. Rule and Detail say which of the other fields mean something.
@@ -126,6 +130,8 @@ const (
 	NoForcedDetach
 	// ForcedDetach: the volume came free only by the forced detach.
 	ForcedDetach
+	// OutOfTurn: a higher ordinal of its StatefulSet was made first, and took the place that spread left.
+	OutOfTurn
 	// NotRestarted: its restartPolicy is Never.
 	NotRestarted
 	// BudgetAllowsNone: the budget allowed no eviction even before the drain.

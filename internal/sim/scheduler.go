@@ -84,7 +84,7 @@ type nomination struct {
 }
 
 func (s *Simulator) preempt(id cluster.PodID, preemption sched.Preemption) {
-	s.unprove(id)
+	s.edit(id).crowded = true
 	s.bind(id, preemption.Node)
 	s.edit(id).phase = nominated
 	s.queue.nominations = append(s.queue.nominations, nomination{id, preemption.Victims})

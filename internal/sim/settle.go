@@ -72,7 +72,7 @@ func (s *Simulator) explain(impact *Impact, w *workload) {
 	for _, origin := range w.hit {
 		impact.Data = max(impact.Data, s.whatOfData(origin, add))
 		if impact.Outcome == Outage || impact.Outcome == Degraded {
-			s.whySlow(origin, add)
+			s.whySlow(origin, impact.Outcome, add)
 		}
 	}
 }
@@ -97,15 +97,16 @@ func (s *Simulator) whyDown(impact *Impact, w *workload, add func(Cause)) {
 }
 
 // whySlow names the waits that made up most of a pod's time away.
-func (s *Simulator) whySlow(origin cluster.PodID, add func(Cause)) {
+func (s *Simulator) whySlow(origin cluster.PodID, outcome Outcome, add func(Cause)) {
 	first, latest := &s.pods[origin], &s.pods[s.pods[origin].latest]
 	if !latest.serving || latest == first {
 		return
 	}
-	if first.disrupted && first.tolerated*2 > latest.readyAt {
+	// Every pod gets the default toleration, so only a longer one is a fault of its own.
+	usual := first.tolerated <= s.c.Timings.DefaultToleration
+	if first.disrupted && first.tolerated*2 > latest.readyAt && (outcome == Outage || !usual) {
 		cause := s.cause(finding.SlowEviction, origin)
-		// Every pod gets the default, so only a longer one is a fault of its own.
-		cause.Wait, cause.Secondary = first.tolerated, first.tolerated <= s.c.Timings.DefaultToleration
+		cause.Wait, cause.Secondary = first.tolerated, usual
 		add(cause)
 	}
 	if latest.forcedDetach {

@@ -1,0 +1,30 @@
+GO ?= go
+
+.PHONY: build test lint differential bench generate
+
+build:
+	$(GO) build -o bin/squall ./cmd/squall
+
+# Packages run one at a time, because the real control planes miss heartbeats on a busy machine.
+# Their tests say so when they are skipped, and go test shows that only with -v.
+test:
+	@log=$$(mktemp); trap 'rm -f "$$log"' EXIT; \
+	{ $(GO) test -p 1 -timeout 15m -v ./... 2>&1; echo "exit $$?"; } | tee "$$log" | grep --line-buffered -E '^(ok|FAIL|panic)'; \
+	grep -B1 -e '--- SKIP' "$$log"; \
+	tail -n 1 "$$log" | grep -qx 'exit 0' || { grep -vE '^ *(=== |--- PASS)' "$$log" | tail -n 400; exit 1; }
+
+lint:
+	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
+	$(GO) vet ./...
+	golangci-lint run ./...
+
+SEEDS ?= 1-120
+PARALLEL ?= 8
+differential:
+	$(GO) test ./internal/differential -count 1 -v -timeout 0 -parallel $(PARALLEL) -seeds $(SEEDS)
+
+bench:
+	$(GO) test ./cmd/squall -run '^$$' -bench . -benchtime 3x -timeout 0 -dumps '$(abspath $(DUMPS))'
+
+generate:
+	$(GO) test ./cmd/squall -short -update

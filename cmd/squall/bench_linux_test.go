@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/squall-k8s/squall/internal/sketch"
+)
+
+var dumps = flag.String("dumps", "", "JSON dumps for BenchmarkCheck, separated by spaces, in place of the generated ones")
+
+// BenchmarkCheck runs `squall check` as a process of its own on a JSON dump. It reports the peak memory, and
+// the time as a multiple of what it takes one core merely to scan the same file.
+func BenchmarkCheck(b *testing.B) {
+	for _, path := range strings.Fields(*dumps) {
+		b.Run(filepath.Base(path), func(b *testing.B) { benchmarkCheck(b, path) })
+	}
+	if *dumps != "" {
+		return
+	}
+	for _, nodes := range []int{500, 5000} {
+		b.Run(fmt.Sprint(nodes, "-nodes"), func(b *testing.B) {
+			file, err := os.Create(filepath.Join(b.TempDir(), "dump.json"))
+			if err != nil {
+				b.Fatal(err)
+			}
+			if err := errors.Join(sketch.Random(1, nodes, nodes*30, 0.6).Write(file), file.Close()); err != nil {
+				b.Fatal(err)
+			}
+			benchmarkCheck(b, file.Name())
+		})
+	}
+}
+
+func benchmarkCheck(b *testing.B, path string) {
+	scan(b, path) // so that both find the file in the page cache
+	floor, size := scan(b, path)
+	var peak int64 // Linux starts a child at its parent's peak, so this is an upper bound
+	for b.Loop() {
+		var errs strings.Builder
+		cmd := exec.CommandContext(b.Context(), "squall", "check", "-f", path, "-o", "json", "--fail-on", "never")
+		cmd.Stderr = &errs
+		if err := cmd.Run(); err != nil {
+			b.Fatal(err, errs.String())
+		}
+		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	}
+	b.ReportMetric(float64(size)/1e6, "dump-MB")
+	b.ReportMetric(floor.Seconds(), "scan-s")
+	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N), "check-s")
+	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/floor.Seconds(), "x-scan")
+	b.ReportMetric(float64(peak)/1024, "peak-MiB")
+	b.ReportMetric(0, "ns/op")
+}
+
+// scan validates the items of a List one by one, and keeps nothing.
+func scan(b *testing.B, path string) (time.Duration, int64) {
+	file, err := os.Open(path)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer file.Close()
+	began := time.Now()
+	decoder := jsontext.NewDecoder(file, jsontext.AllowDuplicateNames(true))
+	for err == nil {
+		if decoder.StackDepth() == 2 && decoder.PeekKind() == '{' {
+			_, err = decoder.ReadValue()
+		} else {
+			_, err = decoder.ReadToken()
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		b.Fatal(err)
+	}
+	return time.Since(began), decoder.InputOffset()
+}

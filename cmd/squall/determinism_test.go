@@ -1,0 +1,56 @@
+package main
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/squall-k8s/squall/internal/cli"
+	"github.com/squall-k8s/squall/internal/sketch"
+)
+
+// squall runs a command in this process.
+func squall(t testing.TB, stdin string, args ...string) (stdout string, status int) {
+	t.Helper()
+	var out, errs bytes.Buffer
+	status = cli.Run(t.Context(), append([]string{"squall"}, args...), cli.Streams{In: strings.NewReader(stdin), Out: &out, Err: &errs})
+	if status == 2 {
+		t.Fatalf("squall %v: %s", args, &errs)
+	}
+	return out.String(), status
+}
+
+func dumpOf(t testing.TB, s *sketch.Sketch) string {
+	t.Helper()
+	var saved strings.Builder
+	if err := s.Write(&saved); err != nil {
+		t.Fatal(err)
+	}
+	return saved.String()
+}
+
+func TestSameBytesWhateverTheOrderOrCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for seed, nodes := range []int{7, 20, 120} {
+		s := sketch.Random(uint64(seed), nodes, nodes*8, 0.8)
+		runtime.GOMAXPROCS(1)
+		want, _ := squall(t, dumpOf(t, s), "check", "-f", "-", "-o", "json")
+		if !strings.Contains(want, `"rule"`) {
+			t.Fatalf("seed %d has no findings to compare", seed)
+		}
+
+		random := rand.New(rand.NewPCG(1, 1))
+		random.Shuffle(len(s.Nodes), func(i, j int) { s.Nodes[i], s.Nodes[j] = s.Nodes[j], s.Nodes[i] })
+		random.Shuffle(len(s.Workloads), func(i, j int) { s.Workloads[i], s.Workloads[j] = s.Workloads[j], s.Workloads[i] })
+		runtime.GOMAXPROCS(5)
+		shuffled := dumpOf(t, s)
+		saved, _ := squall(t, shuffled, "snapshot", "-f", "-")
+		for name, input := range map[string]string{"shuffled": shuffled, "twice over": shuffled + shuffled, "snapshot": saved} {
+			if got, _ := squall(t, input, "check", "-f", "-", "-o", "json"); got != want {
+				t.Errorf("seed %d, %s: the report differs", seed, name)
+			}
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"go/build"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const internal = "github.com/squall-k8s/squall/internal/"
+
+// Data flows one way, so a package imports only from the layers above its own.
+func TestImportDirection(t *testing.T) {
+	layers := [][]string{
+		{"object", "timing", "finding"},
+		{"config", "sketch", "source/snapshot", "source/live", "cluster"},
+		{"demo", "source/dump", "sched"},
+		{"sim"},
+		{"check"},
+		{"report"},
+		{"cli"},
+	}
+	// These must test in seconds and give the same answer anywhere.
+	pure := []string{"object", "timing", "finding", "cluster", "sched", "sim", "check"}
+	impure := []string{"os", "io", "net", "k8s.io/client-go", internal + "source", internal + "config"}
+	testOnly := []string{"testcluster", "differential"}
+	layerOf := func(name string) int {
+		return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) })
+	}
+
+	top, _ := filepath.Glob("../../internal/*")
+	sources, _ := filepath.Glob("../../internal/source/*")
+	for _, dir := range append(top, sources...) {
+		name := strings.TrimPrefix(filepath.ToSlash(dir), "../../internal/")
+		pkg, err := build.ImportDir(dir, 0)
+		if name == "source" || slices.Contains(testOnly, name) || err == nil && len(pkg.GoFiles) == 0 {
+			continue
+		}
+		if err != nil || layerOf(name) < 0 {
+			t.Errorf("%s is in no layer (%v)", name, err)
+			continue
+		}
+		for _, imported := range pkg.Imports {
+			if other, ok := strings.CutPrefix(imported, internal); ok && (layerOf(other) < 0 || layerOf(other) >= layerOf(name)) {
+				t.Errorf("%s imports %s, against the flow", name, other)
+			}
+			if slices.Contains(pure, name) && slices.ContainsFunc(impure, func(p string) bool { return strings.HasPrefix(imported+"/", p+"/") }) {
+				t.Errorf("%s imports %s, and must do no I/O", name, imported)
+			}
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/squall-k8s/squall/internal/testcluster"
+)
+
+const password = "hunter2-in-plain-sight"
+
+// faultyCluster has one workload for each fault that operators meet most, and one that is sound.
+func faultyCluster(t *testing.T) *testcluster.Cluster {
+	c := testcluster.Start(t)
+	for _, name := range []string{"a1", "a2", "b1", "b2", "c1", "c2"} {
+		c.AddNode(testcluster.Node{Name: name, Zone: name[:1]})
+	}
+	cart := testcluster.Deployment("cart", 1)
+	cart.Spec.Template.Annotations = map[string]string{"note": password}
+	cart.Spec.Template.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "PASSWORD", Value: password}}
+	cart.Spec.Template.Spec.Containers[0].Args = []string{"--password=" + password}
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: cart.Namespace, Name: "db"}, StringData: map[string]string{"password": password}}
+	c.Create(cart, secret, testcluster.Budget("cart", 1), testcluster.StatefulSet("controller", 1))
+	for name, storage := range map[string]testcluster.Storage{"grafana": testcluster.Attachable, "index": testcluster.Local} {
+		d := testcluster.Deployment(name, 1)
+		testcluster.UseClaim(&d.Spec.Template.Spec, name)
+		c.Create(testcluster.Claim(name, storage), d)
+	}
+	for name, minDomains := range map[string]int32{"payments": 3, "sound": 1} {
+		d := testcluster.Deployment(name, 3)
+		d.Spec.Template.Spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{
+			MaxSkew: 1, TopologyKey: corev1.LabelTopologyZone, WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: testcluster.Selector(name),
+			MinDomains: &minDomains, NodeTaintsPolicy: new(corev1.NodeInclusionPolicyHonor),
+		}}
+		c.Create(d, testcluster.Budget(name, 2))
+	}
+	// This one needs a label that the sound workload lacks, so it must not block that drain.
+	stranger := testcluster.Budget("stranger", 3)
+	stranger.Spec.Selector = testcluster.Selector("sound")
+	stranger.Spec.Selector.MatchLabels["tier"] = "other"
+	c.Create(stranger)
+	c.WaitReady()
+	return c
+}
+
+// checked runs check, and returns its findings and gaps in brief.
+func checked(t *testing.T, stdin string, args ...string) (findings []string, gaps string, status int) {
+	t.Helper()
+	stdout, status := squall(t, stdin, append([]string{"check", "-o", "json"}, args...)...)
+	var output checkOutput
+	if err := json.Unmarshal([]byte(stdout), &output); err != nil {
+		t.Fatal(err)
+	}
+	if strings.Contains(stdout, password) {
+		t.Error("the report holds the password")
+	}
+	for _, f := range output.Findings {
+		findings = append(findings, f.Severity+" "+f.Rule+" "+f.Name)
+	}
+	slices.Sort(findings)
+	return findings, fmt.Sprint(output.NotChecked), status
+}
+
+func TestLiveCluster(t *testing.T) {
+	c := faultyCluster(t)
+	namespace, admin := testcluster.Deployment("", 0).Namespace, "--kubeconfig="+c.Kubeconfig(testcluster.Admin)
+	want := []string{
+		"high drain-blocked cart", "high statefulset-stuck controller", "high volume-attach-stuck grafana", "high volume-pinned index",
+		"low volume-pinned local-disks", "medium placement-blocked payments", "medium single-replica cart",
+	}
+	expect := func(what string, got, want []string) {
+		t.Helper()
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s:\n%s", what, diff)
+		}
+	}
+
+	found, gaps, status := checked(t, "", admin)
+	if expect("live", found, want); status != 1 || gaps != "[]" {
+		t.Errorf("live: status %d, not checked %s", status, gaps)
+	}
+
+	live, _ := squall(t, "", "check", "-o", "json", admin)
+	saved, _ := squall(t, "", "snapshot", admin)
+	if replayed, _ := squall(t, saved, "check", "-o", "json", "-f", "-"); replayed != live || strings.Contains(saved, password) {
+		t.Errorf("the snapshot holds the password, or reports otherwise:\n%s", cmp.Diff(live, replayed))
+	}
+
+	for _, format := range []string{"json", "yaml"} {
+		found, _, _ = checked(t, c.Kubectl("get", "nodes,all,pdb,pv,pvc,csidrivers,csinodes,secrets", "-A", "-o", format), "-f", "-")
+		expect("kubectl get -o "+format, found, want)
+
+		// This holds no volumes or budgets, so it must say so and invent nothing.
+		found, gaps, _ = checked(t, c.Kubectl("cluster-info", "dump", "-A", "-o", format), "-f", "-")
+		if !slices.Contains(found, "high statefulset-stuck controller") || !strings.Contains(gaps, "PodDisruptionBudget") || strings.Contains(gaps, "standard input") {
+			t.Errorf("cluster-info dump -o %s: %v, not checked %s", format, found, gaps)
+		}
+	}
+
+	c.Kubectl("create", "role", "reader", "-n", namespace, "--verb=list", "--resource=pods,deployments,replicasets,statefulsets,pdb,pvc")
+	c.Kubectl("create", "rolebinding", "reader", "-n", namespace, "--role=reader", "--user="+string(testcluster.Alice))
+	c.Await("Alice's rights", func() bool {
+		_, err := c.TryKubectl("get", "pods", "-n", namespace, "--as="+string(testcluster.Alice))
+		return err == nil
+	})
+	found, gaps, status = checked(t, "", "--kubeconfig="+c.Kubeconfig(testcluster.Alice), "-n", namespace, "--fail-on=critical")
+	// With no volume to read, a ReadWriteOnce claim is taken to be attached.
+	expect("one namespace's rights", found, []string{
+		"high drain-blocked cart", "high statefulset-stuck controller", "high volume-attach-stuck grafana", "high volume-attach-stuck index", "medium single-replica cart",
+	})
+	if status != 3 || !strings.Contains(gaps, "nodes forbidden to list") {
+		t.Errorf("one namespace's rights: status %d, not checked %s", status, gaps)
+	}
+
+	// The API server marks this unavailable without calling anything, as its Service does not exist.
+	const apiService = `{"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService", "metadata": {"name": "v1.gone.example.com"},
+		"spec": {"group": "gone.example.com", "version": "v1", "groupPriorityMinimum": 1, "versionPriority": 1, "service": {"namespace": "default", "name": "gone"}}}`
+	err := c.Client.Discovery().RESTClient().Post().AbsPath("/apis/apiregistration.k8s.io/v1/apiservices").
+		SetHeader("Content-Type", "application/json").Body([]byte(apiService)).Do(t.Context()).Error()
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Await("partial discovery to be reported", func() bool {
+		found, gaps, _ = checked(t, "", admin)
+		return strings.Contains(gaps, "gone.example.com")
+	})
+	expect("partial discovery", found, want)
+}

@@ -1,0 +1,48 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/sched"
+)
+
+// orderMayMatter marks the workloads for which this run proves nothing about other orders, and reports
+// whether there are any.
+func (s *Simulator) orderMayMatter() bool {
+	mayPreempt := false
+	for _, id := range s.queue.tried {
+		if class := s.pods[id].class; s.contested(id) {
+			s.unprove(id)
+			mayPreempt = mayPreempt || !class.NeverPreempts && class.Priority > s.c.LowestPriority
+		}
+	}
+	// A preemption can take any lesser pod, and its victims' replacements are rivals that nobody counted.
+	if mayPreempt {
+		for _, id := range s.workloads.touched {
+			if w := s.workloads.peek(id); w.serving > 0 {
+				w.certainty = max(w.certainty, Likely)
+			}
+		}
+		for _, id := range s.queue.refused {
+			if s.pods[id].refusal.Filters&^(sched.Taints|sched.NodeAffinity|sched.VolumeAffinity) != 0 {
+				s.unprove(id)
+			}
+		}
+	}
+	return slices.ContainsFunc(s.workloads.touched, func(w cluster.WorkloadID) bool { return s.workloads.peek(w).certainty != Certain })
+}
+
+// contested reports whether a pod competed with another newcomer for room, or has filters that count one.
+func (s *Simulator) contested(id cluster.PodID) bool {
+	p := &s.pods[id]
+	if p.crowded || p.phase == queued && p.refusal.Filters&sched.Room != 0 && s.placement.Contested(p.class, s.pin(id)) {
+		return true
+	}
+	for tally := range s.placement.Consulted(p.class) {
+		if count := s.newcomers.peek(tally); count != nil && (*count > 1 || !slices.Contains(p.class.Tallies, tally)) {
+			return true
+		}
+	}
+	return false
+}
