@@ -6,11 +6,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/squall-k8s/squall/internal/sim"
 	"github.com/squall-k8s/squall/internal/testcluster"
 )
 
@@ -132,4 +135,34 @@ func TestLiveCluster(t *testing.T) {
 		return strings.Contains(gaps, "gone.example.com")
 	})
 	expect("partial discovery", found, want)
+}
+
+// A migration Job often carries the labels of its application. Long after it has finished, its pod keeps the
+// application's budget from being computed at all.
+func TestFinishedJobFreezesBudget(t *testing.T) {
+	c := testcluster.Start(t)
+	c.AddNode(testcluster.Node{Name: "w1"}, testcluster.Node{Name: "w2"})
+	web, migrate, budget := testcluster.Deployment("web", 2), testcluster.Job("migrate", 1), testcluster.Budget("web", 0)
+	budget.Spec.MinAvailable, budget.Spec.MaxUnavailable = nil, new(intstr.FromInt32(1))
+	c.CreateOn([]string{"w1"}, web, budget)
+	c.WaitReady()
+	drain := func() string {
+		stdout, _ := squall(t, "", "simulate", "drain", "node/w1", "--kubeconfig="+c.Kubeconfig(testcluster.Admin))
+		return stdout
+	}
+	if got := drain(); !strings.Contains(got, "the drain finishes") {
+		t.Errorf("before the Job:\n%s", got)
+	}
+
+	migrate.Spec.Template.Labels, migrate.Spec.Template.Spec.NodeSelector = web.Spec.Template.Labels, map[string]string{"no": "node"}
+	c.Create(migrate)
+	c.Await("the Job's pod", func() bool { return len(c.Pods()) == 3 })
+	c.Kubectl("patch", "pod", c.Pods()[0].Name, "-n", web.Namespace, "--subresource=status", "-p", `{"status": {"phase": "Succeeded"}}`)
+	c.Await("the budget to fail", func() bool {
+		return strings.Contains(c.Kubectl("get", "pdb", "-n", web.Namespace, "-o", "json"), "SyncFailed")
+	})
+	predicted := drain()
+	if c.Inflict(testcluster.Failure{Mode: sim.Drain, Nodes: []string{"w1"}, Timeout: 6 * time.Second}) || !strings.Contains(predicted, "the drain does not finish") {
+		t.Errorf("want the real drain blocked, as predicted:\n%s", predicted)
+	}
 }

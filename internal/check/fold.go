@@ -47,14 +47,18 @@ func (f *fold) add(scenario *Scenario, result *sim.Result) Failure {
 		}
 		f.doubts[impact.Workload] |= impact.Doubts
 		f.addFindings(scenario, impact)
+		outcome := impact.Outcome
+		if outcome == sim.Outage && impact.Doubts&cluster.DoubtControlPlane != 0 {
+			outcome = sim.Stuck // there may be nothing left to bring it back
+		}
 		if scenario.Scope != Everything {
-			f.outcomes[impact.Workload] = max(f.outcomes[impact.Workload], impact.Outcome)
+			f.outcomes[impact.Workload] = max(f.outcomes[impact.Workload], outcome)
 		}
 		switch {
 		case !isService(w) || impact.Doubts&(cluster.DoubtOwner|cluster.DoubtPods) != 0:
-		case impact.Outcome == sim.Stuck:
+		case outcome == sim.Stuck:
 			failure.Stuck++
-		case impact.Outcome == sim.Outage && scenario.Scope != Everything:
+		case outcome == sim.Outage && scenario.Scope != Everything:
 			failure.Outage++
 		case impact.After < impact.Before:
 			failure.Short++

@@ -88,7 +88,7 @@ func (f *fold) diskFindings(replace *Scenario) (findings []Finding) {
 	}
 	for id := range f.c.Workloads {
 		w := &f.c.Workloads[id]
-		if f.covers(w.Namespace) && w.Style != cluster.Daemon && w.Style != cluster.Static && slices.ContainsFunc(w.Pods, func(p cluster.PodID) bool {
+		if f.covers(w.Namespace) && w.Style.Roams() && slices.ContainsFunc(w.Pods, func(p cluster.PodID) bool {
 			pod := &f.c.Pods[p]
 			return replaced(pod.Node) && !f.c.Nodes[pod.Node].Disposable && (pod.Class.HostData != "" ||
 				slices.ContainsFunc(pod.Class.Volumes, func(v cluster.VolumeID) bool { return f.c.Volumes[v].HostPath }))

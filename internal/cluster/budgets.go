@@ -60,6 +60,9 @@ func (b *builder) setNeeded(budget *Budget, pdb *policyv1.PodDisruptionBudget, p
 		return
 	}
 	expected := b.expectedPods(pdb, pods)
+	if object.SyncFailed(pdb) {
+		expected = 0 // perhaps over a Job's finished pod, which the model does not hold
+	}
 	scaled, _ := intstr.GetScaledValueFromIntOrPercent(limit, int(expected), true) // validated when it was read
 	budget.Needed, budget.Frozen = int32(scaled), expected == 0
 	if pdb.Spec.MaxUnavailable != nil {
@@ -71,9 +74,11 @@ func (b *builder) setNeeded(budget *Budget, pdb *policyv1.PodDisruptionBudget, p
 func (b *builder) expectedPods(pdb *policyv1.PodDisruptionBudget, pods []PodID) (expected int32) {
 	counted, guessed := map[*int32]bool{}, false
 	for _, id := range pods {
-		switch b.Workloads[b.Pods[id].Workload].Style {
-		case Bare:
-			continue
+		w := &b.Workloads[b.Pods[id].Workload]
+		if w.Kind == "Pod" && w.Style != Static {
+			continue // it has no controller
+		}
+		switch w.Style {
 		case Daemon, Batch, Static:
 			return 0
 		case Foreign:

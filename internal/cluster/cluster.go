@@ -132,6 +132,10 @@ const (
 	Foreign
 )
 
+// Roams reports whether such a pod would go to any node. One that does not, or that an operator places, uses
+// a hostPath for that node's own affairs rather than for its data.
+func (s Style) Roams() bool { return s != Static && s != Daemon && s != Foreign }
+
 // Workload is the object that a person would edit, with its pods.
 type Workload struct {
 	Kind, Namespace, Name string

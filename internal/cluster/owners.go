@@ -25,6 +25,8 @@ func (b *builder) lineageOf(p *object.Pod) lineage {
 	switch {
 	case p.Mirror:
 		return lineage{workloadKey: workloadKey{p.Namespace, "Pod", p.Name, Static}}
+	case p.Owner == object.Owner{} && p.Operated:
+		return lineage{workloadKey: workloadKey{p.Namespace, "Pod", p.Name, Foreign}}
 	case p.Owner == object.Owner{}:
 		return lineage{workloadKey: workloadKey{p.Namespace, "Pod", p.Name, Bare}}
 	}

@@ -1,6 +1,8 @@
 package object
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -34,6 +36,8 @@ type Pod struct {
 	DaemonNode string
 	// Started is the start time in Unix seconds.
 	Started int64
+	// Operated says that a custom resource owns it. Some operators replace pods without being their controller.
+	Operated bool
 	// Edited says that the spec changed after the pod was made, as it does in a resize.
 	Edited bool
 	// Pending is the phase: the containers have not all started.
@@ -50,6 +54,17 @@ func ownerOf(obj metav1.Object) Owner {
 	return Owner{}
 }
 
+// operatorOf returns a custom resource that owns obj, whether or not as its controller.
+func operatorOf(obj metav1.Object) *metav1.OwnerReference {
+	refs := obj.GetOwnerReferences()
+	for i := range refs {
+		if group, _, _ := strings.Cut(refs[i].APIVersion, "/"); strings.Contains(group, ".") {
+			return &refs[i]
+		}
+	}
+	return nil
+}
+
 // Is reports whether the owner is of the given kind, API group included.
 func (o Owner) Is(kind Kind) bool {
 	found, ok := Lookup(o.APIVersion, o.Kind)
@@ -61,6 +76,7 @@ func (t *interner) pod(p *corev1.Pod) *Pod {
 		Namespace:   p.Namespace,
 		Name:        p.Name,
 		Owner:       ownerOf(p),
+		Operated:    operatorOf(p) != nil,
 		Node:        p.Spec.NodeName,
 		Edited:      p.Generation > 1 && p.DeletionTimestamp == nil,
 		Pending:     p.Status.Phase != corev1.PodRunning,

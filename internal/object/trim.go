@@ -53,7 +53,11 @@ func trimMeta(kind Kind, obj Object) {
 	if kind == Pods || kind == Nodes || kind == Namespaces || kind == Volumes {
 		kept.Labels = meta.Labels
 	}
-	if owner := metav1.GetControllerOfNoCopy(meta); owner != nil {
+	owner := metav1.GetControllerOfNoCopy(meta)
+	if owner == nil && kind == Pods {
+		owner = operatorOf(meta)
+	}
+	if owner != nil {
 		kept.OwnerReferences = []metav1.OwnerReference{
 			{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, Controller: owner.Controller},
 		}
@@ -141,8 +145,19 @@ func trimBudget(b *policyv1.PodDisruptionBudget) error {
 	if s := b.Spec.Selector; b.APIVersion == "policy/v1beta1" && s != nil && len(s.MatchLabels)+len(s.MatchExpressions) == 0 {
 		b.Spec.Selector = nil // in v1beta1 an empty selector selected nothing
 	}
-	b.Status = policyv1.PodDisruptionBudgetStatus{ObservedGeneration: b.Status.ObservedGeneration, ExpectedPods: b.Status.ExpectedPods}
+	status := policyv1.PodDisruptionBudgetStatus{ObservedGeneration: b.Status.ObservedGeneration, ExpectedPods: b.Status.ExpectedPods}
+	if SyncFailed(b) {
+		status.Conditions = []metav1.Condition{{Type: policyv1.DisruptionAllowedCondition, Status: metav1.ConditionFalse, Reason: policyv1.SyncFailedReason}}
+	}
+	b.Status = status
 	return validateBudget(b)
+}
+
+// SyncFailed reports whether the disruption controller has given up on a budget, which then allows nothing.
+func SyncFailed(b *policyv1.PodDisruptionBudget) bool {
+	return slices.ContainsFunc(b.Status.Conditions, func(c metav1.Condition) bool {
+		return c.Type == policyv1.DisruptionAllowedCondition && c.Reason == policyv1.SyncFailedReason
+	})
 }
 
 // trimController reports false for a controller that neither has nor wants pods, such as an old ReplicaSet.

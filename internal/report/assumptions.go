@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/squall-k8s/squall/internal/cluster"
 )
@@ -31,7 +32,8 @@ func assumptions(c *cluster.Cluster) []string {
 	list = append(list,
 		fmt.Sprintf("A pod starts in %s plus its probes' initial delay, stops in %s, and a volume attaches in %s. Real times are longer.",
 			span(t.PodStart), span(t.PodStop), span(t.VolumeAttach)),
-		"Nothing adds nodes or removes dead ones, the input holds every pod, and an emptyDir holds only scratch data.",
+		"The pods that were read, in "+namespacesRead(c)+", are all there are.",
+		"Nothing adds nodes or removes dead ones, and an emptyDir holds only scratch data.",
 		"One Ready pod keeps a workload serving. Quorums, etcd, webhooks, DNS and other dependencies are not modelled.",
 	)
 	var down []string
@@ -47,4 +49,16 @@ func assumptions(c *cluster.Cluster) []string {
 		list = append(list, "A pod that is not Ready stays so, and so does a new pod of a revision that has no Ready one.")
 	}
 	return list
+}
+
+// namespacesRead names them if they are few, as a dump of only some namespaces looks like a whole cluster.
+func namespacesRead(c *cluster.Cluster) string {
+	var names []string
+	for i := range c.Workloads {
+		names = append(names, c.Workloads[i].Namespace)
+	}
+	if names = slices.Compact(names); len(names) == 0 || len(names) > 3 {
+		return counted(len(names), "namespace")
+	}
+	return choose(len(names) == 1, "namespace ", "namespaces ") + strings.Join(names, ", ")
 }

@@ -299,7 +299,8 @@ func (t teller) drainBlocked() account {
 	case t.Detail == sim.BudgetSpent:
 		return account{refuses + ", as the pods evicted before it do not come back", general + ", as the pods evicted before it do not come back", "make room for the replacements"}
 	case budget.Frozen:
-		return account{refuses + ", as it cannot tell how many pods to expect", general, "give minAvailable as a whole number"}
+		return account{refuses + ", as it selects a pod whose owner has no replica count", general,
+			"narrow its selector, or give minAvailable as a whole number"}
 	case !t.c.Pods[t.Pod].Ready:
 		return account{refuses + ", although it is not Ready", general, "cure the pod, or set unhealthyPodEvictionPolicy: AlwaysAllow"}
 	case w.Ready < w.Desired:

@@ -57,7 +57,8 @@ func (p *page) summary(r *check.Report) {
 	if s == (check.Survival{}) {
 		return
 	}
-	parts := []string{fmt.Sprintf("%d %s serving", s.Serving, choose(s.Serving == 1, "keeps", "keep"))}
+	zones := slices.ContainsFunc(r.Failures, func(f check.Failure) bool { return f.Scenario.Scope == check.OneZone })
+	parts := []string{fmt.Sprintf("%d %s the loss of any %s", s.Serving, choose(s.Serving == 1, "survives", "survive"), choose(zones, "node or zone", "node"))}
 	for _, part := range []struct {
 		count int
 		words string
@@ -69,9 +70,7 @@ func (p *page) summary(r *check.Report) {
 			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.words))
 		}
 	}
-	zones := slices.ContainsFunc(r.Failures, func(f check.Failure) bool { return f.Scenario.Scope == check.OneZone })
-	p.sentence(plain, "", fmt.Sprintf("Of %s, with any one %s lost: %s.", counted(s.Serving+s.Outage+s.Stuck+s.Unknown+s.Down, "service"),
-		choose(zones, "node or zone", "node"), strings.Join(parts, ", ")))
+	p.sentence(plain, "", "Of "+counted(s.Serving+s.Outage+s.Stuck+s.Unknown+s.Down, "service")+", "+strings.Join(parts, ", ")+".")
 }
 
 // groupFindings puts findings with one cause and one remedy together, in the order of their worst members.

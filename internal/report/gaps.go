@@ -14,6 +14,8 @@ type gap struct {
 	// Unreadable says that it is in the input, or in the cluster, and could not be read.
 	Unreadable bool     `json:"unreadable,omitzero"`
 	Workloads  []string `json:"workloads,omitzero"`
+	// source is the file or list that could not be read.
+	source string
 	// absent marks a kind that the input merely lacks.
 	absent bool
 }
@@ -52,7 +54,7 @@ func doubtReasons(doubts cluster.Doubts) (reasons []string) {
 func gaps(c *cluster.Cluster, general cluster.Doubts, doubts []cluster.Doubts) []gap {
 	list := []gap{}
 	for _, problem := range c.Problems {
-		list = append(list, gap{Subject: problem.Where(), Reason: problem.Cause, Unreadable: true})
+		list = append(list, gap{Subject: problem.Where(), Reason: problem.Cause, Unreadable: true, source: problem.Source})
 	}
 	all := general
 	for _, d := range doubts {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -19,25 +18,19 @@ func (p *page) limits(list []gap, assumed []string) {
 	if len(list) > 0 {
 		p.heading("Not checked")
 	}
-	var absent []string
-	var unreadable int
-	for _, g := range list {
-		if g.Unreadable {
-			unreadable++
-		}
+	unreadable := 0
+	for unreadable < len(list) && list[unreadable].Unreadable {
+		unreadable++
 	}
-	shown := p.limit(unreadable, 20)
-	for i, g := range list {
+	p.unreadable(list[:unreadable])
+	var absent []string
+	for _, g := range list[unreadable:] {
 		switch {
 		case g.absent:
 			absent = append(absent, g.Subject)
-		case g.Unreadable && i < shown:
-			p.sentence(yellow, "  ", "could not read "+g.Subject+": "+g.Reason)
-		case g.Unreadable && i == shown:
-			p.sentence(yellow, "  ", fmt.Sprintf("and %d more that could not be read (--all lists them)", unreadable-shown))
 		case len(g.Workloads) > 0:
 			p.sentence(plain, "  ", g.Subject+": "+g.Reason+" ("+some(g.Workloads, p.limit(len(g.Workloads), 1))+")")
-		case !g.Unreadable:
+		default:
 			p.sentence(plain, "  ", g.Subject+": "+g.Reason)
 		}
 	}
@@ -47,5 +40,26 @@ func (p *page) limits(list []gap, assumed []string) {
 	p.heading("Assumed")
 	for _, assumption := range assumed {
 		p.sentence(faint, "  ", assumption)
+	}
+}
+
+// unreadable gives each file its first few problems, so that one bad file cannot crowd out the others.
+func (p *page) unreadable(list []gap) {
+	const mostFiles = 30
+	for files := 0; len(list) > 0; files++ {
+		if files == mostFiles && !p.All {
+			p.more("  ", len(list))
+			return
+		}
+		end := 1
+		for end < len(list) && list[end].source == list[0].source {
+			end++
+		}
+		shown := p.limit(end, 1)
+		for _, g := range list[:shown] {
+			p.sentence(yellow, "  ", "could not read "+g.Subject+": "+g.Reason)
+		}
+		p.more("    ", end-shown)
+		list = list[end:]
 	}
 }

@@ -97,7 +97,7 @@ func consequence(c *cluster.Cluster, impact *sim.Impact) string {
 	case impact.Outcome == sim.Stuck:
 		text = "down until someone acts"
 	case impact.Outcome == sim.Outage && impact.Doubts&cluster.DoubtControlPlane != 0:
-		text = "down for " + span(impact.Downtime) + " or longer"
+		text = "down until the control plane is back"
 	case impact.Outcome == sim.Outage:
 		text = "down for " + span(impact.Downtime)
 	case impact.After >= impact.Before:

@@ -26,7 +26,7 @@ func (s *Simulator) whatOfData(origin cluster.PodID, add func(Cause)) (fate Data
 			fate = max(fate, DataUnreachable)
 		}
 	}
-	if source.Class.HostData != "" {
+	if source.Class.HostData != "" && s.styleOf(origin).Roams() {
 		leftBehind(cluster.None)
 	}
 	for _, id := range source.Class.Volumes {
