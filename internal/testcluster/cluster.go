@@ -49,6 +49,7 @@ type Cluster struct {
 	kubelets map[string]*kubelet
 	watchers []*Watcher
 	flapped  []string
+	slowest  time.Duration
 }
 
 // Options are for looking into what the control plane did.

@@ -75,6 +75,11 @@ func (k *kubelet) heartbeat() {
 
 func (k *kubelet) renewLease() {
 	leases, now := k.c.Client.CoordinationV1().Leases(corev1.NamespaceNodeLease), metav1.NowMicro()
+	defer func() {
+		k.c.mu.Lock()
+		defer k.c.mu.Unlock()
+		k.c.slowest = max(k.c.slowest, time.Since(now.Time))
+	}()
 	patch := []byte(`{"spec":{"renewTime":"` + now.UTC().Format(metav1.RFC3339Micro) + `"}}`)
 	if _, err := leases.Patch(k.ctx, k.node.Name, types.MergePatchType, patch, metav1.PatchOptions{}); apierrors.IsNotFound(err) {
 		_, _ = leases.Create(k.ctx, &coordinationv1.Lease{

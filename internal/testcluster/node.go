@@ -104,6 +104,14 @@ func (c *Cluster) Flapped() []string {
 	return slices.Clone(c.flapped)
 }
 
+// SlowestHeartbeat is the longest that renewing a Lease has taken. It is some milliseconds on an idle machine,
+// so it tells how far the times that a test saw can be trusted.
+func (c *Cluster) SlowestHeartbeat() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.slowest
+}
+
 func (c *Cluster) watchForFlaps() {
 	_, err := c.informers.Core().V1().Nodes().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
 		UpdateFunc: func(before, after any) {

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/cache"
 )
 
@@ -20,6 +21,7 @@ type Watcher struct {
 	start     time.Time
 	pods      map[types.UID]*corev1.Pod
 	histories map[Workload]History
+	refused   sets.Set[Workload]
 }
 
 // Count is how many pods served from a moment on.
@@ -34,7 +36,7 @@ type History []Count
 // Watch starts a Watcher, whose time 0 is now.
 func (c *Cluster) Watch() *Watcher {
 	c.t.Helper()
-	w := &Watcher{c: c, pods: map[types.UID]*corev1.Pod{}, histories: map[Workload]History{}}
+	w := &Watcher{c: c, pods: map[types.UID]*corev1.Pod{}, histories: map[Workload]History{}, refused: sets.New[Workload]()}
 	registration, err := c.informers.Core().V1().Pods().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    func(pod any) { w.change(nil, pod.(*corev1.Pod)) },
 		UpdateFunc: func(before, after any) { w.change(before.(*corev1.Pod), after.(*corev1.Pod)) },
@@ -67,6 +69,13 @@ func (w *Watcher) Histories() map[Workload]History {
 	return maps.Clone(w.histories) // a history is only ever appended to
 }
 
+// Refused returns the workloads that have had a pod turned down by the scheduler, if only for a moment.
+func (w *Watcher) Refused() sets.Set[Workload] {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.refused.Clone()
+}
+
 func (w *Watcher) change(before, after *corev1.Pod) {
 	w.mu.Lock()
 	if before != nil {
@@ -74,6 +83,9 @@ func (w *Watcher) change(before, after *corev1.Pod) {
 	}
 	if after != nil {
 		w.pods[after.UID] = after
+		if Unschedulable(after) != "" {
+			w.refused.Insert(WorkloadOf(after))
+		}
 	}
 	w.mu.Unlock()
 	w.recount()
