@@ -31,9 +31,13 @@ func (s *State) Preempt(class *cluster.Class, pin cluster.NodeID, luck uint64, a
 	found := 0
 	var pods []cluster.PodID
 	s.scan(luck, func(n cluster.NodeID) bool {
-		pods = slices.DeleteFunc(s.AppendPodsOn(pods[:0], n), func(id cluster.PodID) bool { return s.pods[id].class.Priority >= class.Priority })
+		pods = slices.DeleteFunc(s.AppendPodsOn(pods[:0], n), func(id cluster.PodID) bool { return s.pods[id].priority >= class.Priority })
 		if !s.mayHelp(n, pods) {
 			return true
+		}
+		if ok && s.cannotBeat(best, pods) {
+			found++
+			return found < preemptionCandidates
 		}
 		option, fits := s.selectVictims(n, pods, allowed)
 		s.prepare()
@@ -50,8 +54,11 @@ func (s *State) Preempt(class *cluster.Class, pin cluster.NodeID, luck uint64, a
 // mayHelp is a cheap test that spares most nodes the real one.
 func (s *State) mayHelp(n cluster.NodeID, lower []cluster.PodID) bool {
 	filter, _ := s.check(n)
-	if filter&Room != 0 || filter&(SpreadLabel|Affinity) != 0 {
-		return len(lower) > 0 && filter&Room != 0
+	if len(lower) == 0 || filter&(SpreadLabel|Affinity) != 0 || !s.enoughWithout(n, lower) {
+		return false
+	}
+	if filter&Room != 0 {
+		return true
 	}
 	for tally := range s.Consulted(s.class) {
 		if slices.ContainsFunc(lower, func(id cluster.PodID) bool { return slices.Contains(s.pods[id].class.Tallies, tally) }) {
@@ -59,6 +66,28 @@ func (s *State) mayHelp(n cluster.NodeID, lower []cluster.PodID) bool {
 		}
 	}
 	return false
+}
+
+// enoughWithout reports whether n would have the CPU and memory for the pod without some others.
+func (s *State) enoughWithout(n cluster.NodeID, pods []cluster.PodID) bool {
+	used, allocatable := s.usedOn(n), s.allocatableOn(n)
+	cpu, memory := allocatable[cluster.CPU]-used[cluster.CPU], allocatable[cluster.Memory]-used[cluster.Memory]
+	for _, id := range pods {
+		cpu, memory = cpu+s.pods[id].class.CPU, memory+s.pods[id].class.Memory
+	}
+	return (s.class.CPU == 0 || s.class.CPU <= cpu) && (s.class.Memory == 0 || s.class.Memory <= memory)
+}
+
+// cannotBeat reports whether taking any of the pods would cost more than best does.
+func (s *State) cannotBeat(best Preemption, pods []cluster.PodID) bool {
+	top := &s.pods[best.Victims[0]]
+	return best.violations == 0 && !slices.ContainsFunc(pods, func(id cluster.PodID) bool {
+		p := &s.pods[id]
+		if p.priority != top.priority {
+			return p.priority < top.priority
+		}
+		return len(best.Victims) > 1 || p.started > top.started
+	})
 }
 
 // selectVictims takes all the lower pods off the node, then puts back as many as it can, most important first.
@@ -94,7 +123,7 @@ func (s *State) selectVictims(n cluster.NodeID, lower []cluster.PodID, allowed f
 
 func (s *State) byImportance(a, b cluster.PodID) int {
 	x, y := &s.pods[a], &s.pods[b]
-	return cmp.Or(cmp.Compare(y.class.Priority, x.class.Priority), cmp.Compare(x.started, y.started), cmp.Compare(a, b))
+	return cmp.Or(cmp.Compare(y.priority, x.priority), cmp.Compare(x.started, y.started), cmp.Compare(a, b))
 }
 
 func (s *State) splitByBudget(pods []cluster.PodID, allowed func(cluster.BudgetID) int32) (protected, others []cluster.PodID) {
@@ -120,14 +149,14 @@ func (s *State) splitByBudget(pods []cluster.PodID, allowed func(cluster.BudgetI
 func (s *State) compare(a, b Preemption) int {
 	sum := func(p Preemption) (total int64) {
 		for _, id := range p.Victims {
-			total += int64(s.pods[id].class.Priority) + math.MaxInt32 + 1 // so that more victims never weigh less
+			total += int64(s.pods[id].priority) + math.MaxInt32 + 1 // so that more victims never weigh less
 		}
 		return total
 	}
 	x, y := &s.pods[a.Victims[0]], &s.pods[b.Victims[0]]
 	return cmp.Or(
 		cmp.Compare(a.violations, b.violations),
-		cmp.Compare(x.class.Priority, y.class.Priority),
+		cmp.Compare(x.priority, y.priority),
 		cmp.Compare(sum(a), sum(b)),
 		cmp.Compare(len(a.Victims), len(b.Victims)),
 		cmp.Compare(y.started, x.started),

@@ -70,6 +70,17 @@ func (s *State) Admits(class *cluster.Class, n cluster.NodeID) bool {
 	return s.present.Has(n) && s.marks[n]&^class.Tolerates == 0 && class.Tolerated.Has(n) && class.Selected.Has(n) && class.Reachable.Has(n)
 }
 
+// HasRoom reports whether n has enough left of every resource that a pod requests.
+func (s *State) HasRoom(class *cluster.Class, n cluster.NodeID) bool {
+	used, allocatable := s.usedOn(n), s.allocatableOn(n)
+	for _, r := range class.Requests {
+		if used[r.Resource]+r.Amount > allocatable[r.Resource] {
+			return false
+		}
+	}
+	return true
+}
+
 // Consulted yields the tallies that decide where a pod of the class can run.
 func (s *State) Consulted(class *cluster.Class) iter.Seq[cluster.TallyID] {
 	return func(yield func(cluster.TallyID) bool) {

@@ -33,6 +33,8 @@ type State struct {
 }
 
 type placement struct {
+	// priority repeats the class's, as preemption looks at it for every pod of every node.
+	priority    int32
 	class       *cluster.Class
 	started     int64
 	node        cluster.NodeID
@@ -97,7 +99,7 @@ func (s *State) Reset() {
 
 func (s *State) restorePod(id cluster.PodID) {
 	p := &s.c.Pods[id]
-	s.pods[id] = placement{class: p.Class, started: cmp.Or(p.Started, notStarted), node: p.Node, terminating: p.Terminating}
+	s.pods[id] = placement{class: p.Class, priority: p.Class.Priority, started: cmp.Or(p.Started, notStarted), node: p.Node, terminating: p.Terminating}
 	s.count(&s.pods[id], 1)
 }
 
@@ -113,7 +115,7 @@ func (s *State) Version() int { return s.version }
 // AddPod adds a pod that has no node yet. IDs go on from the cluster's own.
 func (s *State) AddPod(class *cluster.Class) cluster.PodID {
 	id := cluster.PodID(len(s.pods))
-	s.pods = append(s.pods, placement{class: class, node: cluster.None, started: notStarted})
+	s.pods = append(s.pods, placement{class: class, priority: class.Priority, node: cluster.None, started: notStarted})
 	return id
 }
 

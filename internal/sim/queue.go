@@ -157,8 +157,9 @@ func (s *Simulator) podRemoved(id cluster.PodID) {
 		if s.placement.Marks(n) == 0 {
 			s.rouseStranded(cluster.None)
 		}
+		// The scheduler would try them all, but only one that fits here can come out otherwise.
 		for _, waiting := range s.queue.refused {
-			if p := &s.pods[waiting]; p.refusal.Filters&sched.Room != 0 && s.placement.Admits(p.class, n) {
+			if p := &s.pods[waiting]; p.parked && p.refusal.Filters&sched.Room != 0 && s.placement.HasRoom(p.class, n) && s.placement.Admits(p.class, n) {
 				s.retrySoon(waiting)
 			}
 		}
