@@ -12,10 +12,22 @@ import (
 // This file mirrors `kubectl drain --ignore-daemonsets --delete-emptydir-data --force`, and the eviction API
 // of pkg/registry/core/pod/storage in 1.34.
 
+// kubectl paces its own requests: after a burst, one in each interval.
+const (
+	kubectlBurst    = 10
+	kubectlInterval = 200 * time.Millisecond
+)
+
+func pace(requests int) time.Duration {
+	return time.Duration(max(requests-kubectlBurst, 0)) * kubectlInterval
+}
+
 type drain struct {
 	// index is that of the node in hand among the scenario's, and began is when its turn came.
 	index int
 	began time.Duration
+	// pods is how many it had to evict.
+	pods int
 	// left are its pods that have yet to go.
 	left []leaving
 	// failed says that a pod of this node could not be evicted, and blocked that some node was not emptied.
@@ -51,7 +63,15 @@ func (s *Simulator) drainNode(index int) {
 			s.unprove(id)
 		}
 		d.left = append(d.left, leaving{pod: id, asking: true})
-		after(s, s.order.race(), requestEviction, id)
+	}
+	d.pods = len(d.left)
+	for _, l := range d.left {
+		// All at once is the bad case. With many pods, a quick replacement may be Ready before its sibling's turn.
+		delay := s.order.race()
+		if s.order.number > 1 {
+			delay += s.order.upTo(pace(d.pods))
+		}
+		after(s, delay, requestEviction, l.pod)
 	}
 	if len(d.left) == 0 {
 		s.nextNode()
@@ -71,6 +91,9 @@ func (s *Simulator) requestEviction(id cluster.PodID) {
 	}
 	l, p := &s.drain.left[i], &s.pods[id]
 	l.asking = false
+	if len(s.workloadOf(id).hit) > 0 && p.class.Start <= pace(s.drain.pods) {
+		s.unprove(id)
+	}
 	switch budgets := p.class.Budgets; {
 	case p.terminating:
 	case p.pending || len(budgets) == 0:
@@ -154,7 +177,9 @@ func (s *Simulator) nextNode() {
 		what = DrainGivenUp
 	}
 	s.noteNode(what, s.scenario.Nodes[s.drain.index])
-	after(s, s.variation(), drainNode, int32(s.drain.index+1))
+	// Each pod costs kubectl an eviction and at least one look to see that it has gone, and often more.
+	busy := max(s.drain.began+pace(2*s.drain.pods)-s.now, 0)
+	after(s, busy+s.variation()+s.order.upTo(time.Duration(3*s.drain.pods)*kubectlInterval), drainNode, int32(s.drain.index+1))
 }
 
 func (s *Simulator) giveUpDrain(index int) {

@@ -83,8 +83,13 @@ func (s *Simulator) failJobPod(id cluster.PodID) {
 		if perIndex != nil {
 			backoff = firstJobBackoff
 		}
-		j.resumeAt = s.now + backoff
-		after(s, backoff, replaceJobPod, id)
+		// The backoff runs from when the pod was last Ready, so on a dead node it is over before the eviction.
+		failedAt := s.now
+		if n := s.pods[id].node; n != cluster.None && s.node(n).noticedAt > 0 {
+			failedAt = s.node(n).noticedAt
+		}
+		j.resumeAt = max(j.resumeAt, failedAt+backoff)
+		after(s, max(j.resumeAt-s.now, 0), replaceJobPod, id)
 	}
 }
 

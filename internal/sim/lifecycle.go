@@ -14,8 +14,8 @@ import (
 type node struct {
 	// alive is what is true, and ready what the API believes.
 	alive, ready bool
-	// halted says that its zone is too disrupted for it to be tainted.
-	halted bool
+	// noticedAt is when it and its pods were marked not Ready, or 0.
+	noticedAt time.Duration
 }
 
 // maxBounces bounds how often a pod's replacements are evicted from a dead node that they keep going back to.
@@ -131,7 +131,7 @@ func (s *Simulator) detectNodes() {
 
 func (s *Simulator) markNotReady(n cluster.NodeID) {
 	s.noteNode(Detected, n)
-	s.node(n).ready = false
+	s.node(n).ready, s.node(n).noticedAt = false, s.now
 	s.addMarks(n, cluster.UnreachableNoSchedule)
 	for _, id := range s.placement.AppendPodsOn(nil, n) {
 		s.setReady(id, false)
@@ -185,7 +185,6 @@ func (s *Simulator) haltTaints(nodes []cluster.NodeID) {
 			continue
 		}
 		s.noteNode(TaintHalted, n)
-		s.node(n).halted = true
 	}
 }
 
@@ -198,6 +197,7 @@ func (s *Simulator) taintNode(n cluster.NodeID) {
 	for _, id := range s.placement.AppendPodsOn(nil, n) {
 		s.startToleration(id)
 	}
+	s.nodeTainted()
 }
 
 // startToleration sets the time at which the taint manager deletes a pod, unless an earlier one is set.

@@ -10,9 +10,10 @@ import (
 // This file holds what can remove a pod whose kubelet is dead: pkg/controller/podgc in 1.34, and Longhorn's
 // node-down policy. PodGC polls, so half its period is the expected wait.
 
-// collectOrphan removes a pod some time after its Node object was deleted.
+// collectOrphan removes a pod some time after its Node object was deleted. The quarantine ends in a tie with
+// a poll, and about one time in five it loses and waits for the next.
 func (s *Simulator) collectOrphan(id cluster.PodID) {
-	after(s, s.takeover()+timing.PodGCPeriod/2+timing.PodGCQuarantine+s.order.race(), collectPod, id)
+	after(s, s.takeover()+timing.PodGCPeriod/2+timing.PodGCQuarantine+timing.PodGCPeriod/5+s.order.race(), collectPod, id)
 }
 
 func (s *Simulator) fenced(n cluster.NodeID) bool {

@@ -111,6 +111,15 @@ func (s *Simulator) flushQueue() bool {
 	return len(s.events.heap) > 0
 }
 
+// nodeTainted wakes pods as any change of taints does. That helps only those that were waiting for the flush.
+func (s *Simulator) nodeTainted() {
+	for _, id := range s.queue.refused {
+		if s.pods[id].retryAt != cluster.Never {
+			s.retrySoon(id)
+		}
+	}
+}
+
 func (s *Simulator) nodesChanged() {
 	for _, id := range s.queue.refused {
 		s.retrySoon(id)
