@@ -3,6 +3,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"sync/atomic"
 
@@ -57,6 +58,7 @@ type Failure struct {
 	Scenario *Scenario
 	// Stuck and Outage count those outcomes, and Short the services that keep serving with fewer replicas for good.
 	Stuck, Outage, Short int
+	idleDisksLost        []cluster.VolumeID
 	Doubts               cluster.Doubts
 }
 
@@ -64,13 +66,18 @@ type Failure struct {
 type Survival struct {
 	// Serving never stop, Outage return by themselves, and Stuck do not.
 	Serving, Outage, Stuck int
+	// Headless stop in a failure that takes the control plane too, and otherwise return by themselves.
+	Headless int
 	// Unknown could not be judged, and Down do not serve today.
 	Unknown, Down int
 }
 
-// Run checks c. It fails only if ctx ends.
+// Run checks c.
 func Run(ctx context.Context, c *cluster.Cluster, options Options) (*Report, error) {
 	list := scenarios(c)
+	if len(list) == 0 && c.NodeCount > 0 && !c.NodesUnread {
+		return nil, errors.New("no node is Ready, so there is nothing left to fail")
+	}
 	failures := make([]Failure, len(list))
 	folds := make([]*fold, min(runtime.GOMAXPROCS(0), max(len(list)/minShare, 1)))
 	var taken, done atomic.Int64

@@ -14,9 +14,32 @@ type fold struct {
 	c         *cluster.Cluster
 	namespace string
 	findings  map[findingKey]*Finding
-	// outcomes holds each workload's worst outcome in the loss or drain of one node or zone.
-	outcomes []sim.Outcome
-	doubts   []cluster.Doubts
+	// fates holds each workload's worst in the loss or drain of one node or zone.
+	fates  []fate
+	doubts []cluster.Doubts
+}
+
+// fate is an outcome as the summary counts it. A greater one is worse.
+type fate uint8
+
+const (
+	serving fate = iota
+	outage
+	// headless is an outage that ends only if the control plane outlives the failure.
+	headless
+	stuck
+)
+
+func fateOf(impact *sim.Impact) fate {
+	switch {
+	case impact.Outcome == sim.Stuck:
+		return stuck
+	case impact.Outcome != sim.Outage:
+		return serving
+	case impact.Doubts&cluster.DoubtControlPlane != 0:
+		return headless
+	}
+	return outage
 }
 
 type findingKey struct {
@@ -27,7 +50,7 @@ type findingKey struct {
 func newFold(c *cluster.Cluster, namespace string) *fold {
 	return &fold{
 		c: c, namespace: namespace, findings: map[findingKey]*Finding{},
-		outcomes: make([]sim.Outcome, len(c.Workloads)), doubts: make([]cluster.Doubts, len(c.Workloads)),
+		fates: make([]fate, len(c.Workloads)), doubts: make([]cluster.Doubts, len(c.Workloads)),
 	}
 }
 
@@ -38,7 +61,7 @@ func isService(w *cluster.Workload) bool {
 }
 
 func (f *fold) add(scenario *Scenario, result *sim.Result) Failure {
-	failure := Failure{Scenario: scenario, Doubts: result.Doubts}
+	failure := Failure{Scenario: scenario, Doubts: result.Doubts, idleDisksLost: result.IdleDisksLost}
 	for i := range result.Impacts {
 		impact := &result.Impacts[i]
 		w := &f.c.Workloads[impact.Workload]
@@ -47,18 +70,15 @@ func (f *fold) add(scenario *Scenario, result *sim.Result) Failure {
 		}
 		f.doubts[impact.Workload] |= impact.Doubts
 		f.addFindings(scenario, impact)
-		outcome := impact.Outcome
-		if outcome == sim.Outage && impact.Doubts&cluster.DoubtControlPlane != 0 {
-			outcome = sim.Stuck // there may be nothing left to bring it back
-		}
+		fate := fateOf(impact)
 		if scenario.Scope != Everything {
-			f.outcomes[impact.Workload] = max(f.outcomes[impact.Workload], outcome)
+			f.fates[impact.Workload] = max(f.fates[impact.Workload], fate)
 		}
 		switch {
 		case !isService(w) || impact.Doubts&(cluster.DoubtOwner|cluster.DoubtPods) != 0:
-		case outcome == sim.Stuck:
+		case fate >= headless:
 			failure.Stuck++
-		case outcome == sim.Outage && scenario.Scope != Everything:
+		case fate == outage && scenario.Scope != Everything:
 			failure.Outage++
 		case impact.After < impact.Before:
 			failure.Short++
@@ -125,7 +145,7 @@ func (f *fold) merge(other *fold) {
 	for _, found := range other.findings {
 		f.keep(found)
 	}
-	for id := range f.outcomes {
-		f.outcomes[id], f.doubts[id] = max(f.outcomes[id], other.outcomes[id]), f.doubts[id]|other.doubts[id]
+	for id := range f.fates {
+		f.fates[id], f.doubts[id] = max(f.fates[id], other.fates[id]), f.doubts[id]|other.doubts[id]
 	}
 }

@@ -10,6 +10,9 @@ import (
 
 // Worst returns the severity of the worst finding that a result gives, or 0.
 func Worst(c *cluster.Cluster, scenario *Scenario, result *sim.Result) (worst finding.Severity) {
+	if len(result.IdleDisksLost) > 0 {
+		return finding.Critical
+	}
 	for i := range result.Impacts {
 		impact := &result.Impacts[i]
 		for j := range impact.Causes {
@@ -29,7 +32,7 @@ func judge(c *cluster.Cluster, scenario *Scenario, impact *sim.Impact, cause *si
 		return finding.Critical
 	case style == cluster.Foreign:
 		// Its operator may well step in. That is unknown, so only the plain facts are told, and not loudly.
-		if cause.Rule == finding.ColocatedReplicas || cause.Rule == finding.DrainBlocked {
+		if cause.Rule == finding.ColocatedReplicas || cause.Rule == finding.DrainBlocked && cause.Detail != sim.BudgetSpent {
 			return finding.Medium
 		}
 		return 0
@@ -62,7 +65,8 @@ func matters(c *cluster.Cluster, scenario *Scenario, impact *sim.Impact, cause *
 		return neverReturns(c, impact, cause)
 	case scenario.Scope == OneNode && c.NodeCount == 1:
 		// The single-domain finding covers all that only another machine could mend.
-		return cause.Rule == finding.UnmanagedPod || cause.Detail == sim.BudgetAllowsNone || cause.Detail == sim.BudgetsOverlap
+		return cause.Rule == finding.UnmanagedPod || cause.Detail == sim.BudgetAllowsNone || cause.Detail == sim.BudgetsOverlap ||
+			cause.Detail == sim.Lingering
 	case cause.Secondary:
 		// Whoever mends the first obstacle meets this one next.
 		return impact.Outcome == sim.Stuck && slices.Contains([]finding.Rule{finding.VolumePinned, finding.NodePinned, finding.StatefulSetStuck}, cause.Rule)

@@ -23,7 +23,7 @@ func (f *fold) report(failures []Failure) *Report {
 	}
 	for _, failure := range failures {
 		if failure.Scenario.Mode == sim.Replace {
-			r.Findings = append(r.Findings, f.diskFindings(failure.Scenario)...)
+			r.Findings = append(r.Findings, f.diskFindings(failure.Scenario, failure.idleDisksLost)...)
 		}
 	}
 	slices.SortFunc(r.Findings, compareFindings)
@@ -34,7 +34,7 @@ func (f *fold) report(failures []Failure) *Report {
 	for id := range f.c.Workloads {
 		if w := &f.c.Workloads[id]; f.covers(w.Namespace) {
 			r.Doubts[id] |= w.Doubts
-			r.Survival.count(w, f.outcomes[id])
+			r.Survival.count(w, f.fates[id])
 		}
 	}
 	return r
@@ -48,7 +48,7 @@ func (f *fold) staysDownAfterCrash(w cluster.WorkloadID) bool {
 	})
 }
 
-func (s *Survival) count(w *cluster.Workload, worst sim.Outcome) {
+func (s *Survival) count(w *cluster.Workload, worst fate) {
 	switch {
 	case !isService(w):
 	case w.Doubts&(cluster.DoubtOwner|cluster.DoubtPods|cluster.DoubtPodZone) != 0:
@@ -56,9 +56,11 @@ func (s *Survival) count(w *cluster.Workload, worst sim.Outcome) {
 	case w.Ready == 0 && w.Desired == 0:
 	case w.Ready == 0:
 		s.Down++
-	case worst == sim.Stuck:
+	case worst == stuck:
 		s.Stuck++
-	case worst == sim.Outage:
+	case worst == headless:
+		s.Headless++
+	case worst == outage:
 		s.Outage++
 	default:
 		s.Serving++
@@ -67,22 +69,22 @@ func (s *Survival) count(w *cluster.Workload, worst sim.Outcome) {
 
 // diskFindings covers the disks that replacing the nodes would cost, beyond the findings of workloads. On
 // people's own hardware nobody replaces every machine unawares, so there they are one low finding together.
-func (f *fold) diskFindings(replace *Scenario) (findings []Finding) {
+func (f *fold) diskFindings(replace *Scenario, idle []cluster.VolumeID) (findings []Finding) {
 	replaced := func(n cluster.NodeID) bool { _, ok := slices.BinarySearch(replace.Nodes, n); return ok }
 	together := Finding{
 		Rule: finding.VolumePinned, Layer: finding.Data, Severity: finding.Low, Kind: "Cluster", Namespace: f.namespace, Name: "local-disks",
 		Scenario: replace, Scenarios: 1,
 	}
 	for id := range f.c.Volumes {
-		v := &f.c.Volumes[id]
-		switch {
-		case !f.covers(v.Namespace) || !replaced(v.Home):
-		case !f.c.Nodes[v.Home].Disposable:
+		if v := &f.c.Volumes[id]; f.covers(v.Namespace) && replaced(v.Home) && !f.c.Nodes[v.Home].Disposable {
 			together.Disks = append(together.Disks, cluster.VolumeID(id))
-		case !slices.ContainsFunc(v.Users, func(p cluster.PodID) bool { return f.c.Pods[p].Node == v.Home }):
+		}
+	}
+	for _, id := range idle {
+		if v := &f.c.Volumes[id]; f.covers(v.Namespace) && f.c.Nodes[v.Home].Disposable {
 			findings = append(findings, Finding{
 				Rule: finding.VolumePinned, Layer: finding.Data, Severity: finding.Critical, Kind: "PersistentVolumeClaim",
-				Namespace: v.Namespace, Name: v.Name, Scenario: replace, Scenarios: 1, Disks: []cluster.VolumeID{cluster.VolumeID(id)},
+				Namespace: v.Namespace, Name: v.Name, Scenario: replace, Scenarios: 1, Disks: []cluster.VolumeID{id},
 			})
 		}
 	}

@@ -102,7 +102,7 @@ func (a *app) runSimulate(ctx context.Context, options *simulateOptions, mode si
 	if namespace := options.namespace(); namespace != "" {
 		result.Narrow(c, namespace)
 	}
-	simulation := report.Simulation{Cluster: c, Scenario: scenario, Result: result}
+	simulation := report.Simulation{Cluster: c, Scenario: scenario, Result: result, Namespace: options.namespace()}
 	if options.format.isJSON() {
 		err = report.SimulateJSON(a.Out, simulation)
 	} else {

@@ -173,6 +173,12 @@ type Pod struct {
 	Pending bool
 	// Starting says that it has a node and waits for a volume that is attached elsewhere.
 	Starting bool
+	// Sick says that it is on a living node, waits for nothing, and yet is not Ready.
+	Sick bool
+	// Lingers says that it is long overdue to go from a living node, as happens when a finalizer holds it.
+	Lingers bool
+	// AfterGap says that a lower ordinal of its StatefulSet has no pod.
+	AfterGap bool
 	// Doomed says that no pod of its revision has become Ready, so a replacement is not expected to either.
 	Doomed bool
 }

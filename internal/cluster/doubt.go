@@ -43,6 +43,8 @@ const (
 	DoubtControlPlane
 	// DoubtDriver: it may be sent to a node that lacks its CSI driver, where it would never start.
 	DoubtDriver
+	// DoubtMoving: a node has just died, and its pods have yet to be evicted and take room elsewhere.
+	DoubtMoving
 	doubtEnd
 )
 

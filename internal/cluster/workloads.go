@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/squall-k8s/squall/internal/object"
@@ -37,6 +39,9 @@ func (b *builder) addWorkloads(pods []*object.Pod) {
 		}
 	}
 	for _, p := range pods {
+		if p.Finished && !b.overdue(p) {
+			continue
+		}
 		l := b.lineageOf(p)
 		f := familyOf(l.workloadKey, l.top)
 		f.members = append(f.members, member{p, l.parent})
@@ -95,7 +100,13 @@ func (b *builder) addPod(workload WorkloadID, f *family, m member) {
 	}
 	onLivingNode := pod.Node != None && b.Nodes[pod.Node].Ready
 	if pod.Terminating && (onLivingNode || pod.Node == None) {
-		return // it is leaving by itself, and would otherwise be in the way for ever
+		if pod.Lingers = pod.Node != None && b.overdue(m.Pod); !pod.Lingers {
+			return // it is leaving by itself, and would otherwise be in the way for ever
+		}
+	}
+	if f.top != nil && f.top.StatefulSet != nil {
+		earlier, _ := slices.BinarySearchFunc(f.members, ordinalOf(m.Name), func(other member, ordinal int) int { return cmp.Compare(ordinalOf(other.Name), ordinal) })
+		pod.AfterGap = ordinalOf(m.Name)-int(f.top.StatefulSet.FirstOrdinal) > earlier
 	}
 	var ownerSelector *metav1.LabelSelector
 	template := cmp.Or(m.parent, f.top)
@@ -105,7 +116,11 @@ func (b *builder) addPod(workload WorkloadID, f *family, m member) {
 			pod.Pin, pod.Bypasses = b.nodeID(name), true
 		}
 	}
-	pod.Class = b.class(f.namespace, m.Template, ownerSelector)
+	occupies := m.Template
+	if m.Finished { // the scheduler has forgotten it
+		occupies = object.Template{Labels: &object.Labels{}, Spec: &corev1.PodSpec{}, Volumes: &object.VolumeList{}}
+	}
+	pod.Class = b.class(f.namespace, occupies, ownerSelector)
 	pod.Next = b.class(f.namespace, b.replacement(m, f.style), ownerSelector)
 	id := PodID(len(b.Pods))
 	if pod.Node != None {
@@ -113,11 +128,13 @@ func (b *builder) addPod(workload WorkloadID, f *family, m member) {
 		node.Pods = append(node.Pods, id)
 		w.Doubts |= doubtIf(node.Unread && !b.NodesUnread, DoubtPodZone)
 	}
-	if pod.Ready = pod.Ready && onLivingNode; pod.Ready {
+	if pod.Ready = pod.Ready && onLivingNode && !pod.Terminating; pod.Ready {
 		w.Ready++
 	}
 	if !pod.Terminating {
 		w.Desired++ // unless the owner says otherwise
+		aboutToMove := pod.Node != None && !onLivingNode && (f.style == Replicated || f.style == Batch) && pod.Class.EvictUnreachable != Never
+		b.PlacementDoubts |= doubtIf(aboutToMove, DoubtMoving)
 	}
 	for _, v := range pod.Class.Volumes {
 		b.Volumes[v].Users = append(b.Volumes[v].Users, id)
@@ -127,6 +144,12 @@ func (b *builder) addPod(workload WorkloadID, f *family, m member) {
 		scale.replicas = &owner.Replicas
 	}
 	w.Pods, b.Pods, b.scales = append(w.Pods, id), append(b.Pods, pod), append(b.scales, scale)
+}
+
+// overdue reports whether a terminating pod should have gone so long ago that something must be holding it.
+func (b *builder) overdue(p *object.Pod) bool {
+	const patience = 5 * time.Minute
+	return time.Unix(p.Due, 0).Add(patience).Before(b.SavedAt)
 }
 
 func (b *builder) nodeID(name string) NodeID {
@@ -139,46 +162,4 @@ func (b *builder) nodeID(name string) NodeID {
 func ordinalOf(podName string) int {
 	ordinal, _ := strconv.Atoi(podName[strings.LastIndexByte(podName, '-')+1:]) // a name without one sorts first
 	return ordinal
-}
-
-// markSickPods tells pods that wait for a volume from pods that fail to start, and dooms the replacements
-// of a revision that has only the latter.
-func (b *builder) markSickPods() {
-	for i := range b.Workloads {
-		pods := b.Workloads[i].Pods
-		if int(b.Workloads[i].Ready) == len(pods) {
-			continue
-		}
-		works, fails := map[*Shape]bool{}, map[*Shape]bool{}
-		for _, id := range pods {
-			pod := &b.Pods[id]
-			pod.Starting = pod.Pending && pod.Node != None && slices.ContainsFunc(pod.Class.Volumes, func(v VolumeID) bool {
-				return b.Volumes[v].AttachedTo != None && b.Volumes[v].AttachedTo != pod.Node
-			})
-			if pod.Ready {
-				works[pod.Class.Shape] = true
-			} else if pod.Node != None && b.Nodes[pod.Node].Ready && !pod.Starting {
-				fails[pod.Class.Shape] = true
-			}
-		}
-		for _, id := range pods {
-			b.Pods[id].Doomed = fails[b.Pods[id].Class.Shape] && !works[b.Pods[id].Class.Shape]
-		}
-		if b.Workloads[i].Style == Stateful {
-			b.doomOldRevisions(pods, works, fails)
-		}
-	}
-}
-
-// doomOldRevisions covers a StatefulSet whose rollout is stuck: a healthy pod returns on the revision that fails.
-func (b *builder) doomOldRevisions(pods []PodID, works, fails map[*Shape]bool) {
-	updatedFails := slices.ContainsFunc(pods, func(id PodID) bool {
-		pod := &b.Pods[id]
-		return pod.Next == pod.Class && fails[pod.Class.Shape] && !works[pod.Class.Shape]
-	})
-	for _, id := range pods {
-		if pod := &b.Pods[id]; pod.Next.template.Labels != pod.Class.template.Labels {
-			pod.Doomed = updatedFails
-		}
-	}
 }

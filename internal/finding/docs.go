@@ -154,7 +154,7 @@ var docs = []Doc{
 			"on a dead node still counts for pod affinity and anti-affinity. The lost replicas stay Pending for as long as the failure lasts.",
 		Mend: []string{
 			"For spread, set nodeTaintsPolicy: Honor, and keep minDomains below the number of domains. maxSkew: 2 also lets one more through.",
-			"For required anti-affinity or a host port, keep one more node or zone than there are replicas, or use a spread constraint.",
+			"For required anti-affinity or a host port, keep one more node or zone than there are replicas, or use a spread constraint that honours taints.",
 		},
 		Trap: "nodeTaintsPolicy: Honor does not help once fewer domains remain than minDomains.",
 	},
@@ -194,24 +194,24 @@ var docs = []Doc{
 		Summary: "The Job waits for its pod to fail, which on a silent node it never does.",
 		Why:     "With podReplacementPolicy: Failed, which any podFailurePolicy implies, a Terminating pod is not replaced.",
 		Mend: []string{
-			"Use podReplacementPolicy: TerminatingOrFailed, if two copies may overlap for a while.",
+			"Use podReplacementPolicy: TerminatingOrFailed, if two copies may overlap for a while. The API refuses it beside a podFailurePolicy.",
 			"Or fence dead nodes with the out-of-service taint.",
 		},
 	},
 	{
 		Rule: JobFailed, Layer: App,
 		Summary: "Losing the pod makes the Job fail.",
-		Why:     "A pod that is evicted or lost with its node counts against backoffLimit like any other failure, and none is left.",
+		Why:     "A pod that is evicted or lost with its node is a failure like any other. Either backoffLimit or backoffLimitPerIndex is used up, or a podFailurePolicy rule fails the Job.",
 		Mend: []string{
-			"Raise backoffLimit.",
-			"Or add a podFailurePolicy rule that ignores the condition DisruptionTarget, and fence dead nodes, as such a Job waits for its pod to fail.",
+			"Raise the limit.",
+			"Or put a podFailurePolicy rule that ignores the condition DisruptionTarget first, and fence dead nodes, as such a Job waits for its pod to fail.",
 		},
 	},
 	{
 		Rule: DrainBlocked, Layer: App,
 		Summary: "A drain never finishes.",
 		Why: "kubectl drain asks to evict each pod until its PodDisruptionBudget agrees. A budget that needs every pod never does, nor " +
-			"does one whose replacements cannot become Ready. A pod that two budgets select cannot be evicted at all. Upgrades hang here.",
+			"does one whose replacements cannot become Ready. A pod that two budgets select cannot be evicted at all, and kubectl waits for ever for one that a finalizer holds. Upgrades hang here.",
 		Mend: []string{
 			"Add a replica, so that one can go. If an autoscaler owns the count, raise its minimum.",
 			"Or loosen the budget to maxUnavailable: 1. With one replica that means an outage at each drain, until the new pod is Ready.",
@@ -223,6 +223,6 @@ var docs = []Doc{
 		Rule: DrainUnguarded, Layer: App,
 		Summary: "A drain can take every replica at once.",
 		Why:     "kubectl drain evicts all of a node's pods together, and only a PodDisruptionBudget makes it wait for replacements.",
-		Mend:    []string{"Add a PodDisruptionBudget with maxUnavailable: 1.", "Spread the replicas over nodes, which also helps in a crash."},
+		Mend:    []string{"Add a PodDisruptionBudget with maxUnavailable: 1, or tighten the one there is: under two, a pod cannot be evicted at all.", "Spread the replicas over nodes, which also helps in a crash."},
 	},
 }

@@ -24,7 +24,7 @@ type Template struct {
 	Volumes *VolumeList
 }
 
-// Pod is the compact record of a pod that has not finished.
+// Pod is the compact record of a pod that has not finished, or is terminating.
 type Pod struct {
 	Namespace, Name string
 	Owner           Owner
@@ -34,8 +34,10 @@ type Pod struct {
 	Node string
 	// DaemonNode is the node that a DaemonSet made the pod for. The affinity that says so is left out of Spec.
 	DaemonNode string
-	// Started is the start time in Unix seconds.
-	Started int64
+	// Started is the start time in Unix seconds, and Due when a terminating pod should be gone.
+	Started, Due int64
+	// Finished is set only for a pod that is terminating too.
+	Finished bool
 	// Operated says that a custom resource owns it. Some operators replace pods without being their controller.
 	Operated bool
 	// Edited says that the spec changed after the pod was made, as it does in a resize.
@@ -45,6 +47,10 @@ type Pod struct {
 	// Running says that at least one container runs.
 	Running                    bool
 	Ready, Terminating, Mirror bool
+}
+
+func finished(p *corev1.Pod) bool {
+	return p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
 }
 
 func ownerOf(obj metav1.Object) Owner {
@@ -86,6 +92,9 @@ func (t *interner) pod(p *corev1.Pod) *Pod {
 	}
 	pod.Running = pod.Ready || len(p.Status.ContainerStatuses) > 0
 	pod.Mirror = pod.Mirror || pod.Owner.Is(Nodes)
+	if pod.Terminating {
+		pod.Due, pod.Finished = p.DeletionTimestamp.Unix(), finished(p)
+	}
 	if p.Status.StartTime != nil {
 		pod.Started = p.Status.StartTime.Unix()
 	}

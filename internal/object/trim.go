@@ -93,7 +93,8 @@ func trimBody(obj Object, coverage *Coverage) (bool, error) {
 			return false, err
 		}
 		trimPod(o)
-		return o.Status.Phase != corev1.PodSucceeded && o.Status.Phase != corev1.PodFailed, nil
+		// A finished pod that a finalizer keeps still holds up a drain, and its name.
+		return !finished(o) || o.DeletionTimestamp != nil, nil
 	case *corev1.Node:
 		trimNode(o, coverage)
 	case *corev1.Namespace:

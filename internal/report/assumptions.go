@@ -46,7 +46,7 @@ func assumptions(c *cluster.Cluster) []string {
 		list = append(list, "Nodes that are down stay down: "+some(down, 5)+".")
 	}
 	if slices.ContainsFunc(c.Pods, func(p cluster.Pod) bool { return !p.Ready }) {
-		list = append(list, "A pod that is not Ready stays so, and so does a new pod of a revision that has no Ready one.")
+		list = append(list, "A pod that is not Ready stays so. So does its replacement, unless a sibling is Ready and it has no volume of its own.")
 	}
 	return list
 }

@@ -3,14 +3,11 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/finding"
-	"github.com/squall-k8s/squall/internal/sched"
 	"github.com/squall-k8s/squall/internal/sim"
-	"github.com/squall-k8s/squall/internal/timing"
 )
 
 // account is a cause in words.
@@ -35,10 +32,9 @@ func tell(c *cluster.Cluster, impact *sim.Impact, cause *sim.Cause) account {
 	case finding.SingleReplica:
 		return t.singleReplica()
 	case finding.ColocatedReplicas:
-		return account{t.allReplicas() + " there", "all replicas of each are in one place", "spread the replicas with a topology spread constraint"}
+		return t.colocated("node")
 	case finding.DrainUnguarded:
-		return account{t.allReplicas() + " evicted at once, and no budget holds one back", "a drain evicts all replicas of each at once",
-			"add a PodDisruptionBudget with maxUnavailable: 1"}
+		return account{t.allReplicas() + " evicted at once, and no budget holds one back", "a drain evicts all replicas of each at once", t.guard()}
 	case finding.StatefulSetStuck:
 		return t.statefulSetStuck()
 	case finding.StatefulSetOrdered:
@@ -71,11 +67,8 @@ func tell(c *cluster.Cluster, impact *sim.Impact, cause *sim.Cause) account {
 		return account{"it has no controller, so nothing makes it again", "these pods have no controller, so nothing makes them again", "run it from a Deployment or StatefulSet"}
 	case finding.EphemeralState:
 		return t.ephemeralState()
-	case finding.JobStuck:
-		return account{t.pod() + " stays Terminating, and the Job replaces only pods that have failed", "each Job waits for a pod that stays Terminating",
-			"use podReplacementPolicy: TerminatingOrFailed, or " + fenceNodes}
-	case finding.JobFailed:
-		return account{"losing " + t.pod() + " counts as a failure, and the Job may have no more", "losing a pod uses up each Job's last retry", "raise backoffLimit"}
+	case finding.JobStuck, finding.JobFailed:
+		return t.job()
 	default:
 		return t.drainBlocked()
 	}
@@ -85,7 +78,7 @@ func (t teller) pod() string { return t.c.Pods[t.Pod].Name }
 
 func (t teller) other() string {
 	if t.Other == cluster.None {
-		return "another pod"
+		return choose(t.Rule == finding.StatefulSetOrdered, "a lower ordinal", "another pod")
 	}
 	return t.c.Pods[t.Other].Name
 }
@@ -129,13 +122,47 @@ func (t teller) statefulSetStuck() account {
 	switch {
 	case t.Secondary:
 		a.why = "even once evicted, " + a.why
-	case len(t.c.Workloads[t.impact.Workload].Pods) == 1:
+	case t.c.Workloads[t.impact.Workload].Desired == 1:
 		a.why = "its only pod stays Terminating, and a StatefulSet never starts a second"
 	}
 	if t.onLonghorn() {
 		a.mend = "set Longhorn's node-down-pod-deletion-policy, or " + fenceNodes
-	} else if t.impact.Before == 1 && len(t.c.Pods[t.Pod].Class.Volumes) == 0 {
+	} else if t.c.Workloads[t.impact.Workload].Desired == 1 && len(t.c.Pods[t.Pod].Class.Volumes) == 0 {
 		a.mend = "run it as a Deployment, or " + fenceNodes
+	}
+	return a
+}
+
+func (t teller) job() account {
+	switch policy := t.c.Workloads[t.impact.Workload].Job; {
+	case t.Rule == finding.JobStuck:
+		a := account{t.pod() + " stays Terminating, and the Job replaces only pods that have failed", "each Job waits for a pod that stays Terminating", fenceNodes}
+		if policy == nil || policy.FailurePolicy == nil { // the API allows no other replacement policy beside one
+			a.mend = "use podReplacementPolicy: TerminatingOrFailed, or " + fenceNodes
+		}
+		return a
+	case t.Detail == sim.NoRetry:
+		return account{"losing " + t.pod() + " counts as a failure, which its policy does not retry", "losing a pod is a failure that each Job's policy does not retry",
+			"put a rule that ignores DisruptionTarget first in its podFailurePolicy, or raise backoffLimitPerIndex"}
+	}
+	return account{"losing " + t.pod() + " counts as a failure, and the Job may have no more", "losing a pod uses up each Job's last retry", "raise backoffLimit"}
+}
+
+// colocated offers spread only where spread can work.
+func (t teller) colocated(domain string) account {
+	pod := &t.c.Pods[t.Pod]
+	a := account{t.allReplicas() + " there", "all replicas of each are " + choose(domain == "zone", "in", "on") + " one " + domain,
+		"add a topology spread constraint over " + domain + "s, with nodeTaintsPolicy: Honor"}
+	switch {
+	case slices.ContainsFunc(pod.Class.Volumes, func(id cluster.VolumeID) bool {
+		v := &t.c.Volumes[id]
+		return len(v.Users) > 1 && (v.Exclusive || v.Home != cluster.None)
+	}):
+		a.mend = "they share a volume that only one node can hold: give each its own, or use a ReadWriteMany volume, and then spread them"
+	case pod.Class.SelfAffine:
+		a.mend = "drop the pod affinity that keeps them together"
+	case slices.ContainsFunc(t.impact.Causes, func(c sim.Cause) bool { return c.Rule == finding.NodePinned || c.Rule == finding.VolumePinned }):
+		a.mend = "free them to run in another " + domain + ", and then spread them"
 	}
 	return a
 }
@@ -151,173 +178,4 @@ func (t teller) slowEviction() account {
 	}
 	return account{"it tolerates an unreachable node for " + span(t.Wait) + ", which is most of the wait", "a long toleration makes up most of the wait",
 		"lower tolerationSeconds for node.kubernetes.io/unreachable"}
-}
-
-func (t teller) nodePinned() account {
-	switch t.Detail {
-	case sim.OwnNode:
-		return account{t.pod() + " belongs to its node", "each pod belongs to its node", ""}
-	case sim.NamedNode:
-		return account{"its template names the node, so every replacement goes there too", "each names the node in its template", "remove nodeName from the template"}
-	}
-	return account{"its node selector or affinity matches no other usable node", "the node selector or affinity of each matches no other usable node",
-		"give the label to another node, or loosen the selector"}
-}
-
-func (t teller) volumePinned() account {
-	home := cluster.NodeID(cluster.None)
-	if t.Volume != cluster.None {
-		home = t.c.Volumes[t.Volume].Home
-	}
-	switch {
-	case t.Detail == sim.DiskGone:
-		return account{t.volume() + " is on the disk of node " + nodeName(t.c, home) + ", and goes with the machine", "each keeps data on a disk that goes with the machine",
-			"move the data to network storage, and back it up"}
-	case home != cluster.None:
-		return account{t.volume() + " is on the disk of node " + nodeName(t.c, home) + ", so the pod can run nowhere else", "each has a volume on one node's disk, and can run nowhere else",
-			"move the data to network or replicated storage"}
-	}
-	return account{"no usable node is left that can reach " + t.volume(), "each has a volume that no usable node can reach",
-		"keep a spare node in the volume's zone, or use storage that spans zones"}
-}
-
-func (t teller) attachStuck() account {
-	forced := span(timing.ForceDetachAfter)
-	a := account{general: "the replacement of each waits for a volume that the dead node holds", mend: fenceNodes + ", or use a ReadWriteMany volume"}
-	if t.onLonghorn() {
-		a.mend = "set Longhorn's node-down-pod-deletion-policy, or " + fenceNodes
-	}
-	switch {
-	case t.Detail == sim.ForcedDetach:
-		a.why = "after the old pod was removed, " + t.volume() + " waited " + forced + " more for the forced detach"
-	case t.Detail == sim.NoForcedDetach:
-		a.why = t.volume() + " stays attached to node " + nodeName(t.c, t.Node) + ", as forced detach is switched off"
-	case t.Detail == sim.HeldByRunning:
-		a = account{"its replacement waits for " + t.volume() + ", which another pod uses on another node", "the pods of each share a volume that only one node can hold",
-			"use a ReadWriteMany volume, or one volume for each pod"}
-	case t.Refusal.Filters != 0:
-		a.why = "its replacement cannot be scheduled while " + t.other() + ", which stays Terminating, holds " + t.volume() + " (ReadWriteOncePod)"
-	default:
-		a.why = "its replacement cannot attach " + t.volume() + ": first someone must remove " + t.other() + " from the dead node, and then the forced detach " +
-			choose(t.c.Timings.DisableForceDetachOnTimeout, "is switched off", "takes "+forced+" more")
-	}
-	return a
-}
-
-func (t teller) noCapacity() account {
-	a := account{"no usable node is left", "no node that they may use has room", "add a node, or lower requests"}
-	if t.Refusal.Filters&sched.Room == 0 {
-		a.general, a.mend = "no usable node is left for them", "add a node"
-		return a
-	}
-	lacking := "enough " + string(t.c.Resources[t.Refusal.Short].Name)
-	if t.Refusal.Short == cluster.PodSlots {
-		lacking = "a pod slot"
-	} else if t.c.Resources[t.Refusal.Short].Attach {
-		lacking = "a slot to attach a volume"
-	}
-	a.why = "no node that it may use has " + lacking + " left"
-	if t.Volume != cluster.None {
-		a.why, a.mend = "no node that can reach "+t.volume()+" has "+lacking+" left", "add a node where the volume is, or lower requests"
-	}
-	return a
-}
-
-func (t teller) placementBlocked() account {
-	class := t.c.Pods[t.Pod].Next
-	blocked := func(what, over, mend string) account {
-		return account{"its replacement stays Pending: " + what + over + " allows no other node", "replacements stay Pending: " + what + " allows no other node", mend}
-	}
-	over := func(terms []cluster.Term) string {
-		keys := make([]string, len(terms))
-		for i, term := range terms {
-			keys[i] = term.Topology.Key
-		}
-		return " over " + strings.Join(slices.Compact(keys), " and ")
-	}
-	switch filters := t.Refusal.Filters; {
-	case t.Detail == sim.OutOfTurn:
-		const why = "a later pod can come back first and use up the skew that topology spread allows, and OrderedReady then waits for ever"
-		return account{why, why, "use podManagementPolicy: Parallel, or raise maxSkew"}
-	case filters&sched.Repelled != 0:
-		return blocked("another pod's anti-affinity", "", "add a node, or make that anti-affinity preferred")
-	case filters&sched.AntiAffinity != 0:
-		return blocked("required anti-affinity", over(class.AntiAffinity), "keep a spare node or zone, or use a spread constraint instead")
-	case filters&sched.Affinity != 0:
-		return blocked("required pod affinity", over(class.Affinity), "make the affinity preferred, or "+fenceNodes)
-	case filters&(sched.Spread|sched.SpreadLabel) != 0:
-		return t.spreadBlocked(class, blocked, over)
-	case filters&sched.Ports != 0:
-		return blocked("the host port", "", "keep a spare node, or publish the port through a Service")
-	}
-	return blocked("a disk that is in use", "", "give each pod a claim of its own")
-}
-
-func (t teller) spreadBlocked(class *cluster.Class, blocked func(what, over, mend string) account, over func([]cluster.Term) string) account {
-	var terms []cluster.Term
-	var steps []string
-	for _, spread := range class.Spread {
-		terms = append(terms, spread.Term)
-		if !spread.HonorTaints {
-			steps = append(steps, "set nodeTaintsPolicy: Honor")
-		}
-		if spread.MinDomains > 1 {
-			steps = append(steps, "keep minDomains below the number of domains")
-		}
-	}
-	if slices.Sort(steps); len(steps) == 0 {
-		steps = []string{"raise maxSkew"}
-	}
-	slices.Reverse(steps)
-	return blocked("topology spread", over(terms), strings.Join(slices.Compact(steps), ", and "))
-}
-
-func (t teller) ephemeralState() account {
-	place := t.volume() + ", a hostPath that is tied to no node"
-	if t.Volume == cluster.None {
-		place = "the hostPath " + t.c.Pods[t.Pod].Class.HostData
-	}
-	const mend = "keep the data in a PersistentVolumeClaim on network storage"
-	if t.Detail == sim.DiskGone {
-		return account{"its data is in " + place + ", and goes with the machine", "each keeps data in a hostPath, which goes with the machine", mend}
-	}
-	return account{"its data is in " + place + ", so it starts on another node without it", "each keeps data in a hostPath, and starts on another node without it", mend}
-}
-
-func (t teller) drainBlocked() account {
-	class := t.c.Pods[t.Pod].Class
-	if t.Detail == sim.StillTerminating || len(class.Budgets) == 0 {
-		return account{t.pod() + " has not stopped when the drain gives up", "a pod has not stopped when the drain gives up", "give the drain longer, or " + fenceNodes}
-	}
-	budget := &t.c.Budgets[class.Budgets[0]]
-	refuses := fmt.Sprintf("PodDisruptionBudget %s (%s) never lets %s go", budget.Name, budget.Limit, t.pod())
-	const general = "a PodDisruptionBudget never lets a pod go"
-	switch w := &t.c.Workloads[t.impact.Workload]; {
-	case t.Detail == sim.BudgetsOverlap:
-		return account{t.pod() + " is under several PodDisruptionBudgets (" + strings.Join(budgetNames(t.c, t.Cause), ", ") + "), so it cannot be evicted",
-			"a pod is under several PodDisruptionBudgets, so it cannot be evicted", "narrow the selectors, so that one budget is left"}
-	case t.Detail == sim.BudgetSpent:
-		return account{refuses + ", as the pods evicted before it do not come back", general + ", as the pods evicted before it do not come back", "make room for the replacements"}
-	case budget.Frozen:
-		return account{refuses + ", as it selects a pod whose owner has no replica count", general,
-			"narrow its selector, or give minAvailable as a whole number"}
-	case !t.c.Pods[t.Pod].Ready:
-		return account{refuses + ", although it is not Ready", general, "cure the pod, or set unhealthyPodEvictionPolicy: AlwaysAllow"}
-	case w.Ready < w.Desired:
-		return account{fmt.Sprintf("%s while only %d of %d pods are Ready", refuses, w.Ready, w.Desired), general, "cure the pods that are not Ready, or loosen the budget"}
-	case w.Desired == 1 && strings.HasPrefix(budget.Limit, "min") && budget.Needed == 1:
-		outage := span(class.Start)
-		return account{refuses, general, "run a second replica (raise the autoscaler's minimum, if one owns the count), or set maxUnavailable: 1 and accept " +
-			outage + " or more of downtime at each drain"}
-	}
-	return account{refuses, general, "let the budget allow one eviction: maxUnavailable: 1"}
-}
-
-func budgetNames(c *cluster.Cluster, cause *sim.Cause) (names []string) {
-	if cause.Rule == finding.DrainBlocked {
-		for _, id := range c.Pods[cause.Pod].Class.Budgets {
-			names = append(names, c.Budgets[id].Name)
-		}
-	}
-	return names
 }

@@ -27,11 +27,12 @@ type summaryJSON struct {
 }
 
 type survivalJSON struct {
-	Serving int `json:"serving"`
-	Outage  int `json:"outage"`
-	Stuck   int `json:"stuck"`
-	Unknown int `json:"unknown"`
-	Down    int `json:"down"`
+	Serving  int `json:"serving"`
+	Outage   int `json:"outage"`
+	Stuck    int `json:"stuck"`
+	Headless int `json:"withControlPlane"`
+	Unknown  int `json:"unknown"`
+	Down     int `json:"down"`
 }
 
 type scenarioJSON struct {

@@ -63,14 +63,14 @@ func (p *page) summary(r *check.Report) {
 		count int
 		words string
 	}{
-		{s.Outage, "can stop for a while"}, {s.Stuck, "can stop until someone acts"},
+		{s.Outage, "can stop for a while"}, {s.Stuck, "can stop until someone acts"}, {s.Headless, "can stop along with the control plane"},
 		{s.Unknown, "cannot be judged"}, {s.Down, choose(s.Down == 1, "is", "are") + " down already"},
 	} {
 		if part.count > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.words))
 		}
 	}
-	p.sentence(plain, "", "Of "+counted(s.Serving+s.Outage+s.Stuck+s.Unknown+s.Down, "service")+", "+strings.Join(parts, ", ")+".")
+	p.sentence(plain, "", "Of "+counted(s.Serving+s.Outage+s.Stuck+s.Headless+s.Unknown+s.Down, "service")+", "+strings.Join(parts, ", ")+".")
 }
 
 // groupFindings puts findings with one cause and one remedy together, in the order of their worst members.
@@ -108,7 +108,7 @@ func groupFindings(r *check.Report) (groups [][]told) {
 	for _, group := range groups {
 		for i := range group {
 			if t := &group[i]; t.Rule == finding.ColocatedReplicas && alsoUnguarded[t.Impact.Workload] {
-				t.mend += ", and add a PodDisruptionBudget, as a drain takes them all too (drain-unguarded)"
+				t.mend += "; a drain takes them all too (drain-unguarded), so " + teller{r.Cluster, t.Impact, t.Cause}.guard()
 			}
 		}
 	}

@@ -37,8 +37,7 @@ func tellFinding(c *cluster.Cluster, f *check.Finding) told {
 		case finding.JobFailed:
 			t.consequence = "the Job fails"
 		case finding.ColocatedReplicas:
-			domain := choose(f.Scenario.Scope == check.OneZone, "zone", "node")
-			t.general, t.mend = "all replicas of each are "+choose(domain == "zone", "in", "on")+" one "+domain, "add a topology spread constraint over "+domain+"s"
+			t.account = teller{c, f.Impact, f.Cause}.colocated(choose(f.Scenario.Scope == check.OneZone, "zone", "node"))
 		}
 	}
 	return t
@@ -50,11 +49,7 @@ func tellDisks(c *cluster.Cluster, f *check.Finding) account {
 		return account{"no pod uses it, and it is on the disk of node " + nodeName(c, c.Volumes[f.Disks[0]].Home) + ", which goes with the machine",
 			"these idle claims are on disks that go with their machines", "back the claim up, or delete it if it is not needed"}
 	}
-	var names []string
-	for _, id := range f.Disks {
-		names = append(names, c.Volumes[id].Namespace+"/"+c.Volumes[id].Name)
-	}
-	slices.Sort(names)
+	names := claimNames(c, f.Disks)
 	for _, id := range f.HostPaths {
 		names = append(names, "a hostPath of "+workloadName(&c.Workloads[id]))
 	}

@@ -33,6 +33,7 @@ var doubtWords = map[cluster.Doubts]gap{
 	cluster.DoubtAttach:       {Subject: "whether volumes need detaching", Reason: "CSIDrivers were not read, so their ReadWriteOnce volumes are taken to need it"},
 	cluster.DoubtAttachLimit:  {Subject: "attach limits", Reason: "CSINodes were not read"},
 	cluster.DoubtDriver:       {Subject: "nodes without the CSI driver", Reason: "the scheduler may pick a node that lacks the volume's driver, where the pod never starts"},
+	cluster.DoubtMoving:       {Subject: "room for pods that are about to move", Reason: "a node that is down still has pods, whose replacements will come first"},
 	cluster.DoubtNewVolume:    {Subject: "room for new volumes", Reason: "the supply of volumes and storage capacity is not modelled"},
 	cluster.DoubtLonghorn:     {Subject: "Longhorn's node-down policy", Reason: "settings.longhorn.io was not read, so do-nothing is assumed"},
 	cluster.DoubtScheduler:    {Subject: "other schedulers and scheduling gates", Reason: "they are not modelled, so the default scheduler stands in"},

@@ -14,6 +14,7 @@ type simulateDocument struct {
 	Nodes          []string       `json:"nodes"`
 	DrainCompleted *bool          `json:"drainCompleted"`
 	Workloads      []workloadJSON `json:"workloads"`
+	IdleClaimsLost []string       `json:"idleClaimsLost,omitzero"`
 	Waiting        []waitingPod   `json:"waiting"`
 	Timeline       []stepJSON     `json:"timeline"`
 	Assumptions    []string       `json:"assumptions"`
@@ -54,7 +55,7 @@ func SimulateJSON(w io.Writer, s Simulation) error {
 	c := s.Cluster
 	document := simulateDocument{
 		SchemaVersion: SchemaVersion, scenarioJSON: scenarioJSON{s.Scenario.Mode, s.Scenario.Targets},
-		Workloads: []workloadJSON{}, Waiting: s.waiting(), Timeline: []stepJSON{}, Assumptions: s.assumptions(), NotChecked: s.gaps(),
+		Workloads: []workloadJSON{}, IdleClaimsLost: claimNames(c, s.Result.IdleDisksLost), Waiting: s.waiting(), Timeline: []stepJSON{}, Assumptions: s.assumptions(), NotChecked: s.gaps(),
 	}
 	for _, n := range s.Scenario.Nodes {
 		document.Nodes = append(document.Nodes, nodeName(c, n))

@@ -14,9 +14,13 @@ import (
 func SimulateText(w io.Writer, s Simulation, style Style) error {
 	p := newPage(w, style)
 	impacts := s.byHarm()
-	p.sentence(bold, "", "When "+when(s.Scenario)+": "+s.headline(impacts))
+	p.sentence(bold, "", "When "+when(s.Scenario)+choose(s.Namespace == "", "", ", in namespace "+s.Namespace)+": "+s.headline(impacts))
 	p.incomplete(s.Cluster)
 	p.impacts(s, impacts)
+	if lost := claimNames(s.Cluster, s.Result.IdleDisksLost); len(lost) > 0 {
+		p.heading("Data lost from claims that no pod uses")
+		p.sentence(red, "  ", some(lost, p.limit(len(lost), 20)))
+	}
 	p.timeline(s)
 	if waiting := s.waiting(); len(waiting) > 0 {
 		p.heading("Left waiting")
@@ -52,6 +56,9 @@ func (s Simulation) headline(impacts []sim.Impact) string {
 		}
 	}
 	add(lost, "loses data", "lose data")
+	if idle := len(s.Result.IdleDisksLost); idle > 0 {
+		parts = append(parts, counted(idle, "idle claim")+choose(idle == 1, " is lost", " are lost"))
+	}
 	add(outcomes[sim.Stuck], "is down until someone acts", "are down until someone acts")
 	add(outcomes[sim.Outage], "is down for a while", "are down for a while")
 	add(outcomes[sim.Degraded], "serves with fewer replicas", "serve with fewer replicas")

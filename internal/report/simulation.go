@@ -15,6 +15,8 @@ type Simulation struct {
 	Cluster  *cluster.Cluster
 	Scenario *check.Scenario
 	Result   *sim.Result
+	// Namespace is the one that Result was narrowed to, or "".
+	Namespace string
 }
 
 // waitingPod is a pod that is still waiting when all has settled.

@@ -3,6 +3,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,6 +52,14 @@ func objectName(kind, namespace, name string) string {
 
 func workloadName(w *cluster.Workload) string { return objectName(w.Kind, w.Namespace, w.Name) }
 
+func claimNames(c *cluster.Cluster, volumes []cluster.VolumeID) (names []string) {
+	for _, id := range volumes {
+		names = append(names, c.Volumes[id].Namespace+"/"+c.Volumes[id].Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
 func nodeName(c *cluster.Cluster, n cluster.NodeID) string {
 	if n == cluster.None {
 		return ""
@@ -90,6 +99,10 @@ func when(s *check.Scenario) string {
 func consequence(c *cluster.Cluster, impact *sim.Impact) string {
 	var text string
 	switch {
+	case impact.Before == 0 && impact.After > 0:
+		text = "down today, back after " + span(impact.Recovery)
+	case impact.Before == 0:
+		text = "down already"
 	case impact.Outcome == sim.Unaffected:
 		text = "keeps serving"
 	case impact.Outcome == sim.Stuck && c.Workloads[impact.Workload].Style == cluster.Foreign:

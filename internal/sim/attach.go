@@ -129,6 +129,9 @@ func (s *Simulator) detach(v cluster.VolumeID, forced bool) {
 	}
 	arrange(&s.order, waiting)
 	for _, id := range waiting {
+		if len(waiting) > 1 {
+			s.unprove(id)
+		}
 		s.edit(id).forcedDetach = forced
 		s.start(id)
 	}

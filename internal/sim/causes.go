@@ -29,8 +29,10 @@ func (s *Simulator) whyMissing(origin cluster.PodID, add func(Cause)) {
 	case style == cluster.Bare:
 		with(finding.UnmanagedPod, NoDetail)
 	case style == cluster.Foreign:
-	case style == cluster.Batch && (s.workloadOf(id).job.failed || p.phase == gone || p.terminating && !waitsForFailure(s.jobPolicy(id))):
+	case style == cluster.Batch && s.workloadOf(id).job.outOfRetries:
 		with(finding.JobFailed, NoDetail)
+	case style == cluster.Batch && (s.workloadOf(id).job.failed || p.phase == gone || p.terminating && !waitsForFailure(s.jobPolicy(id))):
+		with(finding.JobFailed, NoRetry)
 	case id != origin && s.source(id).Bypasses && (p.phase == homeless || !s.alive(p.node)):
 		with(finding.NodePinned, NamedNode)
 	case p.phase == queued:
@@ -86,6 +88,9 @@ func (s *Simulator) whereToNext(id cluster.PodID, add func(Cause)) {
 func (s *Simulator) whyNotRecreated(id cluster.PodID) Cause {
 	cause, set := s.cause(finding.StatefulSetOrdered, id), &s.c.Workloads[s.source(id).Workload]
 	for _, origin := range set.Pods {
+		if s.c.Pods[origin].AfterGap {
+			break
+		}
 		if !s.available(s.pods[origin].latest, set) {
 			// If the scenario took that pod too, what holds it back is the root.
 			cause.Other, cause.Secondary = origin, s.c.Pods[origin].Ready && origin != cause.Pod

@@ -50,7 +50,8 @@ func (s *Simulator) tryOrders(ctx context.Context, scenario Scenario) (result *R
 		return nil, 0, err
 	}
 	result = &Result{Impacts: first.impacts, DrainBlocked: first.drainBlocked, Averaged: s.taintOrderMatters && scenario.Mode == Crash}
-	if s.takesControlPlane() {
+	result.IdleDisksLost = s.idleDisksLost()
+	if s.stopsControlPlane() {
 		result.Doubts = cluster.DoubtControlPlane
 	}
 	if first.unsettled || result.Averaged {

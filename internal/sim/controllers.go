@@ -58,6 +58,9 @@ func (s *Simulator) answerReadiness(id cluster.PodID) {
 func (s *Simulator) syncStatefulSet(owner cluster.WorkloadID) {
 	set := &s.c.Workloads[owner]
 	for _, origin := range set.Pods {
+		if set.Ordered && s.c.Pods[origin].AfterGap {
+			return // whatever keeps that pod from being made today still does
+		}
 		if latest := s.pods[origin].latest; s.pods[latest].phase == gone {
 			s.replace(latest)
 		}

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/finding"
 )
@@ -8,9 +10,10 @@ import (
 // whatOfData tells data that is gone from data that is only out of reach, for the line of one pod.
 func (s *Simulator) whatOfData(origin cluster.PodID, add func(Cause)) (fate Data) {
 	source, latest := &s.c.Pods[origin], &s.pods[s.pods[origin].latest]
-	if style := s.styleOf(origin); source.Node == cluster.None || style == cluster.Daemon || style == cluster.Static {
-		return DataKept // what these keep on a node is about that node
+	if source.Node == cluster.None {
+		return DataKept
 	}
+	roams := s.styleOf(origin).Roams()
 	destroyed := func(n cluster.NodeID) bool { return s.scenario.Mode.destroys() && !s.placement.Present(n) }
 	leftBehind := func(v cluster.VolumeID) {
 		cause := s.cause(finding.EphemeralState, origin)
@@ -26,11 +29,12 @@ func (s *Simulator) whatOfData(origin cluster.PodID, add func(Cause)) (fate Data
 			fate = max(fate, DataUnreachable)
 		}
 	}
-	if source.Class.HostData != "" && s.styleOf(origin).Roams() {
+	if source.Class.HostData != "" && roams {
 		leftBehind(cluster.None)
 	}
 	for _, id := range source.Class.Volumes {
 		switch v := &s.c.Volumes[id]; {
+		case v.HostPath && s.styleOf(origin) == cluster.Daemon: // each of its pods has its own node's
 		case v.HostPath:
 			leftBehind(id)
 		case v.Home != cluster.None && destroyed(v.Home):
@@ -42,4 +46,18 @@ func (s *Simulator) whatOfData(origin cluster.PodID, add func(Cause)) (fate Data
 		}
 	}
 	return fate
+}
+
+// idleDisksLost returns the claims that go with the targets although no pod there uses them.
+func (s *Simulator) idleDisksLost() (lost []cluster.VolumeID) {
+	if !s.scenario.Mode.destroys() {
+		return nil
+	}
+	for id := range s.c.Volumes {
+		v := &s.c.Volumes[id]
+		if v.Home != cluster.None && !s.placement.Present(v.Home) && !slices.ContainsFunc(v.Users, func(p cluster.PodID) bool { return s.c.Pods[p].Node == v.Home }) {
+			lost = append(lost, cluster.VolumeID(id))
+		}
+	}
+	return lost
 }

@@ -197,11 +197,24 @@ func (s *Simulator) endDrain() {
 			detail = BudgetSpent
 			if budget := &s.c.Budgets[p.class.Budgets[0]]; budget.Allowed(budget.Healthy) == 0 {
 				detail = BudgetAllowsNone
+			} else if s.awaitsReplacement(p.class.Budgets[0]) {
+				detail = BudgetSlow
 			}
+		}
+		if s.lingers(l.pod) {
+			detail = Lingering
 		}
 		s.blockDrain(l.pod, detail)
 	}
 	s.drain.left = s.drain.left[:0]
+}
+
+// awaitsReplacement reports whether a budget is about to allow more: a pod of its is starting, or it has just grown.
+func (s *Simulator) awaitsReplacement(budget cluster.BudgetID) bool {
+	return s.allowed(budget) > 0 || slices.ContainsFunc(s.queue.tried, func(id cluster.PodID) bool {
+		p := &s.pods[id]
+		return p.phase == started && !p.terminating && p.readyAt >= s.now && slices.Contains(p.class.Budgets, budget)
+	})
 }
 
 func (s *Simulator) blockDrain(id cluster.PodID, detail Detail) {

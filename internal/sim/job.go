@@ -25,7 +25,8 @@ type job struct {
 	// failures all lengthen the backoff, and counted are those that its policy holds against it.
 	failures, counted int32
 	resumeAt          time.Duration
-	failed            bool
+	// outOfRetries says that it was backoffLimit that made it fail.
+	failed, outOfRetries bool
 }
 
 func (s *Simulator) jobPolicy(id cluster.PodID) *object.JobPolicy {
@@ -40,18 +41,32 @@ func waitsForFailure(policy *object.JobPolicy) bool {
 	return policy.ReplacementPolicy == batchv1.Failed || policy.FailurePolicy != nil
 }
 
-// onDisruption returns the action of the first rule that matches a pod which was evicted or collected.
-func onDisruption(policy *object.JobPolicy) batchv1.PodFailurePolicyAction {
-	if policy.FailurePolicy != nil {
-		for _, rule := range policy.FailurePolicy.Rules {
-			if slices.ContainsFunc(rule.OnPodConditions, func(c batchv1.PodFailurePolicyOnPodConditionsPattern) bool {
-				return c.Type == corev1.DisruptionTarget && (c.Status == "" || c.Status == corev1.ConditionTrue)
-			}) {
-				return rule.Action
-			}
+// failureAction returns the action of the first rule of the Job's failure policy that matches the pod.
+func (s *Simulator) failureAction(id cluster.PodID) batchv1.PodFailurePolicyAction {
+	p, policy := &s.pods[id], s.jobPolicy(id).FailurePolicy
+	if policy == nil {
+		return batchv1.PodFailurePolicyActionCount
+	}
+	for _, rule := range policy.Rules {
+		if p.disrupted && slices.ContainsFunc(rule.OnPodConditions, func(c batchv1.PodFailurePolicyOnPodConditionsPattern) bool {
+			return c.Type == corev1.DisruptionTarget && (c.Status == "" || c.Status == corev1.ConditionTrue)
+		}) {
+			return rule.Action
+		}
+		// Only a living kubelet reports an exit code, and which it will be is up to the program.
+		if rule.OnExitCodes != nil && rule.Action != batchv1.PodFailurePolicyActionIgnore && p.node != cluster.None && s.alive(p.node) && matchesSignal(rule.OnExitCodes) {
+			s.workloadOf(id).certainty = Depends
+			return rule.Action
 		}
 	}
 	return batchv1.PodFailurePolicyActionCount
+}
+
+// matchesSignal reports whether a rule covers the exit code of a container that SIGTERM or SIGKILL ended.
+func matchesSignal(rule *batchv1.PodFailurePolicyOnExitCodesRequirement) bool {
+	return slices.ContainsFunc([]int32{143, 137}, func(code int32) bool {
+		return slices.Contains(rule.Values, code) == (rule.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn)
+	})
 }
 
 func (s *Simulator) failJobPod(id cluster.PodID) {
@@ -59,10 +74,7 @@ func (s *Simulator) failJobPod(id cluster.PodID) {
 	if j.failed {
 		return
 	}
-	action := onDisruption(policy)
-	if !s.pods[id].disrupted {
-		action = batchv1.PodFailurePolicyActionCount
-	}
+	action := s.failureAction(id)
 	j.failures++
 	if action != batchv1.PodFailurePolicyActionIgnore {
 		j.counted++
@@ -72,7 +84,7 @@ func (s *Simulator) failJobPod(id cluster.PodID) {
 	switch {
 	case action == batchv1.PodFailurePolicyActionFailJob,
 		j.counted > 0 && j.counted > limit-policy.Failed && (perIndex == nil || policy.BackoffLimit != nil):
-		j.failed = true
+		j.failed, j.outOfRetries = true, action != batchv1.PodFailurePolicyActionFailJob
 		for _, origin := range s.c.Workloads[s.source(id).Workload].Pods {
 			s.deletePod(s.pods[origin].latest, Removed)
 		}

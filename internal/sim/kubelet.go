@@ -38,7 +38,11 @@ func (s *Simulator) start(id cluster.PodID) {
 	}
 	p.phase, p.running, p.pending = started, true, false
 	s.mountVolumes(id)
-	if !s.source(id).Doomed {
+	source := s.source(id)
+	if source.Sick && !source.Doomed && s.styleOf(id) == cluster.Stateful && len(p.class.Volumes) > 0 {
+		// It gets the same data again, which may well be what ails it.
+		s.workloadOf(id).certainty = Depends
+	} else if !source.Doomed {
 		delay += p.class.Start + s.variation()
 		p.readyAt = s.now + delay
 		after(s, delay, readyPod, id)
@@ -69,17 +73,11 @@ func (s *Simulator) restartPods(n cluster.NodeID) {
 		case p.phase == started && p.class.NeverRestarts && s.styleOf(id) != cluster.Static:
 			s.notePod(Removed, id) // it has Failed, which to every controller is as good as gone
 			s.remove(id)
-		case p.phase == started && s.wasSick(id):
+		case p.phase == started && p.origin == id && s.c.Pods[id].Sick: // a restart is not expected to cure it
 		case p.phase == started, p.phase == bound:
 			p.phase = bound
 			s.start(id)
 		}
 	}
 	s.detachUnwanted(n)
-}
-
-// wasSick reports whether a pod was failing on a living node before the scenario. A restart is not expected to cure it.
-func (s *Simulator) wasSick(id cluster.PodID) bool {
-	source := s.source(id)
-	return s.pods[id].origin == id && !source.Ready && !source.Starting && source.Node != cluster.None && s.c.Nodes[source.Node].Ready
 }

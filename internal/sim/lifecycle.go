@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"slices"
 	"time"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -48,14 +47,6 @@ func (s *Simulator) stopNode(n cluster.NodeID, what What) {
 	}
 }
 
-// takeover is how long nobody runs the controllers, if the scenario takes the node that leads them.
-func (s *Simulator) takeover() time.Duration {
-	if _, lost := slices.BinarySearch(s.scenario.Nodes, s.c.Leader); lost {
-		return s.c.LeaderLease
-	}
-	return 0
-}
-
 func (s *Simulator) crashNodes() {
 	for _, n := range s.scenario.Nodes {
 		s.stopNode(n, Failed)
@@ -73,9 +64,12 @@ func (s *Simulator) crashNodes() {
 	}
 	detection := s.takeover() + s.c.Timings.Detection()
 	if s.scenario.Mode == Reboot {
+		after(s, s.scenario.After, returnNodes, int32(0))
+		if s.stopsControlPlane() {
+			return // nothing is left to notice, and when the controllers return so have the nodes
+		}
 		// Whether a pod is evicted before its node returns can turn on when the last heartbeat was.
 		detection -= s.order.upTo(s.c.Timings.NodeMonitorGracePeriod / 5)
-		after(s, s.scenario.After, returnNodes, int32(0))
 		s.doubtEvictionsBeforeReturn()
 	}
 	after(s, detection, detectNodes, int32(0))

@@ -171,9 +171,13 @@ func (s *Simulator) deletePod(id cluster.PodID, why What) {
 	}
 }
 
+func (s *Simulator) lingers(id cluster.PodID) bool {
+	return s.pods[id].origin == id && s.c.Pods[id].Lingers
+}
+
 // remove takes the pod's object away.
 func (s *Simulator) remove(id cluster.PodID) {
-	if s.pods[id].phase == gone {
+	if s.pods[id].phase == gone || s.lingers(id) {
 		return
 	}
 	s.terminate(id)

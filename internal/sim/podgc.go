@@ -49,7 +49,7 @@ func (s *Simulator) awaitCollection(id cluster.PodID) {
 }
 
 func (s *Simulator) collectPod(id cluster.PodID) {
-	if s.pods[id].phase != gone {
+	if s.pods[id].phase != gone && !s.lingers(id) {
 		s.notePod(Removed, id)
 		s.edit(id).disrupted = true
 		s.remove(id)

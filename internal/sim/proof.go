@@ -12,6 +12,7 @@ import (
 func (s *Simulator) orderMayMatter() bool {
 	mayPreempt := false
 	for _, id := range s.queue.tried {
+		s.doubtWhoGetsVolumes(id)
 		if class := s.pods[id].class; s.contested(id) {
 			s.unprove(id)
 			mayPreempt = mayPreempt || !class.NeverPreempts && class.Priority > s.c.LowestPriority
@@ -45,4 +46,18 @@ func (s *Simulator) contested(id cluster.PodID) bool {
 		}
 	}
 	return false
+}
+
+// doubtWhoGetsVolumes is for a pod that shares a volume which only one node can hold. Where it lands, and who
+// asks first, decide which of them runs.
+func (s *Simulator) doubtWhoGetsVolumes(id cluster.PodID) {
+	for _, v := range s.pods[id].class.Volumes {
+		if volume := &s.c.Volumes[v]; volume.Exclusive && len(volume.Users) > 1 {
+			for _, user := range volume.Users {
+				if user == s.pods[id].origin || !s.pods[s.pods[user].latest].serving {
+					s.unprove(user)
+				}
+			}
+		}
+	}
 }

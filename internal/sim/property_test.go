@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/object"
@@ -23,7 +25,9 @@ func eachScenario(t *testing.T, test func(t *testing.T, c *cluster.Cluster, used
 		nodes := 3 + random.IntN(7)
 		var saved bytes.Buffer
 		set := new(object.Set)
-		if err := sketch.Random(seed, nodes, nodes*7, 0.3+0.7*random.Float64()).Write(&saved); err != nil {
+		brief := sketch.Random(seed, nodes, nodes*7, 0.3+0.7*random.Float64())
+		brief.Workloads = append(brief.Workloads, awkwardWorkloads(random, brief.Nodes)...)
+		if err := brief.Write(&saved); err != nil {
 			t.Fatal(err)
 		}
 		if err := dump.Read(t.Context(), []string{dump.Stdin}, &saved, set); err != nil {
@@ -42,6 +46,19 @@ func eachScenario(t *testing.T, test func(t *testing.T, c *cluster.Cluster, used
 			slices.Sort(scenario.Nodes)
 			t.Run(fmt.Sprint(seed, "/", mode), func(t *testing.T) { test(t, c, used, scenario) })
 		}
+	}
+}
+
+// awkwardWorkloads have pods that share a node, a volume or a budget, or are unwell already.
+func awkwardWorkloads(random *rand.Rand, nodes []sketch.Node) []sketch.Workload {
+	one, other := nodes[random.IntN(len(nodes))].Name, nodes[random.IntN(len(nodes))].Name
+	budget := &policyv1.PodDisruptionBudgetSpec{MaxUnavailable: new(intstr.FromInt32(1))}
+	return []sketch.Workload{
+		{Name: "one-volume", Pods: []string{one, one}, Volume: "block"},
+		{Name: "stacked", Pods: []string{one, one, other}, Budget: budget},
+		{Name: "stacked-set", Kind: "StatefulSet", Pods: []string{one, other, one}, Volume: "zonal"},
+		{Name: "job", Kind: "Job", Pods: []string{one, other}, Toleration: new(int64(30))},
+		{Name: "bare", Kind: "Pod", Pods: []string{other}, Toleration: new(int64(65))},
 	}
 }
 

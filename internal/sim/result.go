@@ -15,6 +15,8 @@ type Result struct {
 	Impacts []Impact
 	// DrainBlocked says that a drain did not finish, in at least one order of events.
 	DrainBlocked bool
+	// IdleDisksLost are claims whose data is lost, and that no impact speaks for.
+	IdleDisksLost []cluster.VolumeID
 	// Doubts apply to the scenario as a whole, whichever workloads it touches.
 	Doubts cluster.Doubts
 	// Averaged says that nodes are tainted in arbitrary order, and recovery times are the mean over several.
@@ -138,6 +140,12 @@ const (
 	BudgetAllowsNone
 	// BudgetSpent: the budget allowed some evictions, and their replacements did not become Ready.
 	BudgetSpent
+	// BudgetSlow: the budget lets pods go one after another, and the drain gave up first.
+	BudgetSlow
+	// Lingering: the pod has been Terminating since long before.
+	Lingering
+	// NoRetry: a failure policy or a limit for each index ends the Job, whatever its backoffLimit.
+	NoRetry
 	// BudgetsOverlap: more than one budget selects the pod.
 	BudgetsOverlap
 	// StillTerminating: it was evicted, and had not gone when the drain gave up.
@@ -148,5 +156,6 @@ const (
 func (r *Result) Narrow(c *cluster.Cluster, namespace string) {
 	outside := func(w cluster.WorkloadID) bool { return c.Workloads[w].Namespace != namespace }
 	r.Impacts = slices.DeleteFunc(r.Impacts, func(i Impact) bool { return outside(i.Workload) })
+	r.IdleDisksLost = slices.DeleteFunc(r.IdleDisksLost, func(v cluster.VolumeID) bool { return c.Volumes[v].Namespace != namespace })
 	r.Timeline = slices.DeleteFunc(r.Timeline, func(s Step) bool { return s.Pod != cluster.None && outside(c.Pods[s.Pod].Workload) })
 }

@@ -10,7 +10,7 @@ import (
 // settle reads the outcome off the state that the last event left.
 func (s *Simulator) settle() *run {
 	r := &run{unsettled: s.orderMayMatter(), drainBlocked: s.drain.blocked, impacts: make([]Impact, 0, len(s.workloads.touched))}
-	headless := s.takesControlPlane()
+	headless := s.stopsControlPlane()
 	for _, id := range s.workloads.touched {
 		w, owner := s.workloads.peek(id), &s.c.Workloads[id]
 		impact := Impact{
@@ -34,24 +34,6 @@ func (s *Simulator) settle() *run {
 	}
 	slices.SortFunc(r.impacts, byWorkload)
 	return r
-}
-
-// takesControlPlane reports whether the scenario leaves no majority of the control-plane nodes for good.
-func (s *Simulator) takesControlPlane() bool {
-	if s.scenario.Mode == Drain || s.scenario.Mode == Reboot ||
-		!slices.ContainsFunc(s.scenario.Nodes, func(n cluster.NodeID) bool { return s.c.Nodes[n].ControlPlane }) {
-		return false
-	}
-	all, left := 0, 0
-	for n := range cluster.NodeID(s.c.NodeCount) {
-		if s.c.Nodes[n].ControlPlane {
-			all++
-			if s.alive(n) {
-				left++
-			}
-		}
-	}
-	return left <= all/2
 }
 
 // explain gives an impact its causes: first what keeps pods away, then why it fell at all, then what slowed it.
