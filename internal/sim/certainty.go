@@ -9,7 +9,7 @@ import (
 // A scenario whose outcome is not proved is tried in more orders: up to maxOrders, and fewer as it grows,
 // so that the nodes looked at stay near orderBudget. It always gets the reverse order.
 const (
-	maxOrders   = 32
+	maxOrders   = 128
 	orderBudget = 20_000
 )
 
@@ -18,8 +18,6 @@ const (
 type run struct {
 	impacts      []Impact
 	drainBlocked bool
-	// unsettled says that another order could differ, perhaps for a workload that this one left alone.
-	unsettled bool
 }
 
 // Run predicts what a scenario does. It fails only if ctx ends.
@@ -54,7 +52,13 @@ func (s *Simulator) tryOrders(ctx context.Context, scenario Scenario) (result *R
 	if s.stopsControlPlane() {
 		result.Doubts = cluster.DoubtControlPlane
 	}
-	if first.unsettled || result.Averaged {
+	s.suspects = s.suspects[:0]
+	for _, impact := range first.impacts {
+		if impact.Certainty != Certain {
+			s.suspects = append(s.suspects, impact.Workload)
+		}
+	}
+	if len(s.suspects) > 0 || result.Averaged {
 		orders := min(max(orderBudget/(1+s.rivals.Pods*min(s.c.NodeCount, 32)), 2), maxOrders)
 		merged := newMerger(s.c, first)
 		for number, worstLoss := 1, first.loss(); number < orders; number++ {

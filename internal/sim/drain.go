@@ -67,8 +67,8 @@ func (s *Simulator) drainNode(index int) {
 	d.pods = len(d.left)
 	for _, l := range d.left {
 		// All at once is the bad case. With many pods, a quick replacement may be Ready before its sibling's turn.
-		delay := s.order.race()
-		if s.order.number > 1 {
+		delay := s.race(l.pod)
+		if s.order.number%2 == 0 {
 			delay += s.order.upTo(pace(d.pods))
 		}
 		after(s, delay, requestEviction, l.pod)
@@ -156,7 +156,7 @@ func (s *Simulator) countHealthy(class *cluster.Class, healthy bool) {
 		for i := range s.drain.left {
 			if l := &s.drain.left[i]; l.refused && !l.asking && s.pods[l.pod].class.Budgets[0] == id {
 				l.asking = true
-				after(s, timing.EvictionRetry-(s.now-s.drain.began)%timing.EvictionRetry+s.order.race(), requestEviction, l.pod)
+				after(s, timing.EvictionRetry-(s.now-s.drain.began)%timing.EvictionRetry+s.race(l.pod), requestEviction, l.pod)
 			}
 		}
 	}

@@ -201,7 +201,7 @@ func (s *Simulator) startToleration(id cluster.PodID) {
 	if stay == cluster.Never || p.terminating || p.generation >= maxBounces || s.styleOf(id) == cluster.Static {
 		return
 	}
-	if delay := stay + s.order.race(); p.due == cluster.Never || s.now+delay < p.due {
+	if delay := stay + s.race(id); p.due == cluster.Never || s.now+delay < p.due {
 		p = s.edit(id)
 		p.due, p.tolerated = s.now+delay, stay
 		after(s, delay, expireToleration, id)

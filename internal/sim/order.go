@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/squall-k8s/squall/internal/cluster"
 )
 
 // order settles what Kubernetes leaves to chance: which of several pods or nodes goes first, and ties.
@@ -13,13 +15,29 @@ type order struct {
 	random rand.PCG
 	// races counts the calls of race, so that order 1 can let each later caller win.
 	races time.Duration
+	// loser is the workload whose pods lose every race, or None.
+	loser cluster.WorkloadID
 }
 
 // raceWindow is how far apart things that are due at one moment may really happen.
 const raceWindow = 50 * time.Millisecond
 
-func newOrder(number int) order {
-	return order{number: number, random: *rand.NewPCG(uint64(number), 0)}
+// newOrder makes the suspects take turns at coming last. That is how a pod is most often left without room, and
+// chance alone would seldom try it.
+func newOrder(number int, suspects []cluster.WorkloadID) order {
+	o := order{number: number, random: *rand.NewPCG(uint64(number), 0), loser: cluster.None}
+	if number > 1 && len(suspects) > 0 {
+		o.loser = suspects[number%len(suspects)]
+	}
+	return o
+}
+
+// race is order.race for a pod.
+func (s *Simulator) race(id cluster.PodID) time.Duration {
+	if s.source(id).Workload == s.order.loser {
+		return raceWindow + s.order.race()
+	}
+	return s.order.race()
 }
 
 func (o *order) luck() uint64 { return o.random.Uint64() }

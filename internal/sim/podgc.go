@@ -13,7 +13,7 @@ import (
 // collectOrphan removes a pod some time after its Node object was deleted. The quarantine ends in a tie with
 // a poll, and about one time in five it loses and waits for the next.
 func (s *Simulator) collectOrphan(id cluster.PodID) {
-	after(s, s.takeover()+timing.PodGCPeriod/2+timing.PodGCQuarantine+timing.PodGCPeriod/5+s.order.race(), collectPod, id)
+	after(s, s.takeover()+timing.PodGCPeriod/2+timing.PodGCQuarantine+timing.PodGCPeriod/5+s.race(id), collectPod, id)
 }
 
 func (s *Simulator) fenced(n cluster.NodeID) bool {
@@ -27,7 +27,7 @@ func (s *Simulator) collectFenced(n cluster.NodeID) {
 	}
 	for _, id := range s.placement.AppendPodsOn(nil, n) {
 		if s.pods[id].terminating {
-			after(s, timing.PodGCPeriod/2+s.order.race(), collectPod, id)
+			after(s, timing.PodGCPeriod/2+s.race(id), collectPod, id)
 		}
 	}
 }
@@ -36,7 +36,7 @@ func (s *Simulator) collectFenced(n cluster.NodeID) {
 func (s *Simulator) awaitCollection(id cluster.PodID) {
 	p := &s.pods[id]
 	if s.fenced(p.node) {
-		after(s, timing.PodGCPeriod/2+s.order.race(), collectPod, id)
+		after(s, timing.PodGCPeriod/2+s.race(id), collectPod, id)
 	}
 	if !slices.ContainsFunc(p.class.Volumes, func(v cluster.VolumeID) bool { return s.c.Volumes[v].Longhorn }) {
 		return

@@ -7,9 +7,8 @@ import (
 	"github.com/squall-k8s/squall/internal/sched"
 )
 
-// orderMayMatter marks the workloads for which this run proves nothing about other orders, and reports
-// whether there are any.
-func (s *Simulator) orderMayMatter() bool {
+// markUnproved marks the workloads for which this run proves nothing about other orders.
+func (s *Simulator) markUnproved() {
 	mayPreempt := false
 	for _, id := range s.queue.tried {
 		s.doubtWhoGetsVolumes(id)
@@ -31,7 +30,6 @@ func (s *Simulator) orderMayMatter() bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(s.workloads.touched, func(w cluster.WorkloadID) bool { return s.workloads.peek(w).certainty != Certain })
 }
 
 // contested reports whether a pod competed with another newcomer for room, or has filters that count one.

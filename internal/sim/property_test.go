@@ -84,7 +84,7 @@ func TestCertainHoldsInEveryOrder(t *testing.T) {
 	certain := 0
 	eachScenario(t, func(t *testing.T, c *cluster.Cluster, used *Simulator, scenario Scenario) {
 		claimed := mustRun(t, used, scenario).Impacts
-		for order := 100; order < 160; order++ {
+		for order := maxOrders; order < maxOrders+60; order++ {
 			other, err := used.play(t.Context(), scenario, order)
 			if err != nil {
 				t.Fatal(err)

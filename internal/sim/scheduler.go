@@ -17,9 +17,12 @@ func (s *Simulator) runScheduler() {
 	arrange(&s.order, batch)
 	if len(batch) > 1 {
 		rank := func(id cluster.PodID) int64 {
-			rank := int64(s.pods[id].class.Priority)
+			rank := 2 * int64(s.pods[id].class.Priority)
+			if s.source(id).Workload == s.order.loser {
+				rank--
+			}
 			if s.source(id).Pin != cluster.None {
-				rank += 1 << 32
+				rank += 1 << 34
 			}
 			return rank
 		}

@@ -9,7 +9,8 @@ import (
 
 // settle reads the outcome off the state that the last event left.
 func (s *Simulator) settle() *run {
-	r := &run{unsettled: s.orderMayMatter(), drainBlocked: s.drain.blocked, impacts: make([]Impact, 0, len(s.workloads.touched))}
+	s.markUnproved()
+	r := &run{drainBlocked: s.drain.blocked, impacts: make([]Impact, 0, len(s.workloads.touched))}
 	headless := s.stopsControlPlane()
 	for _, id := range s.workloads.touched {
 		w, owner := s.workloads.peek(id), &s.c.Workloads[id]

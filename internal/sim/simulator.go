@@ -18,6 +18,8 @@ type Simulator struct {
 
 	scenario Scenario
 	order    order
+	// suspects are the workloads for which the scenario's first order proved nothing.
+	suspects []cluster.WorkloadID
 	now      time.Duration
 	events   eventQueue
 
@@ -88,7 +90,7 @@ func (s *Simulator) reset(scenario Scenario, number int) {
 	s.queue.clear()
 	s.drain = drain{left: s.drain.left[:0]}
 	s.events = eventQueue{heap: s.events.heap[:0]}
-	s.scenario, s.order, s.now, s.taintOrderMatters, s.timeline = scenario, newOrder(number), 0, false, nil
+	s.scenario, s.order, s.now, s.taintOrderMatters, s.timeline = scenario, newOrder(number, s.suspects), 0, false, nil
 }
 
 // play runs the scenario to its end in one order of events.
