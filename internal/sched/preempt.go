@@ -123,7 +123,20 @@ func (s *State) selectVictims(n cluster.NodeID, lower []cluster.PodID, allowed f
 
 func (s *State) byImportance(a, b cluster.PodID) int {
 	x, y := &s.pods[a], &s.pods[b]
-	return cmp.Or(cmp.Compare(y.priority, x.priority), cmp.Compare(x.started, y.started), cmp.Compare(a, b))
+	return cmp.Or(cmp.Compare(y.priority, x.priority), cmp.Compare(x.started, y.started), cmp.Compare(s.tieRank(a), s.tieRank(b)))
+}
+
+// ShuffleTies picks one of the orders of pods that are equally important. Start times are in whole seconds, so
+// there are many such, and the real scheduler takes them as they come. 0, as at first, is the order of IDs.
+func (s *State) ShuffleTies(seed uint32) { s.tieSeed = seed }
+
+func (s *State) tieRank(id cluster.PodID) uint32 {
+	if s.tieSeed == 0 {
+		return uint32(id)
+	}
+	// Each step is one to one, so no two pods get the same rank.
+	rank := (uint32(id) + s.tieSeed*0x85ebca6b) * 0x9e3779b1
+	return (rank ^ rank>>15) * 0xc2b2ae35
 }
 
 func (s *State) splitByBudget(pods []cluster.PodID, allowed func(cluster.BudgetID) int32) (protected, others []cluster.PodID) {

@@ -28,6 +28,7 @@ type State struct {
 
 	changedPods  []cluster.PodID
 	changedNodes []cluster.NodeID
+	tieSeed      uint32
 	version      int
 	cycle
 }

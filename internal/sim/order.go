@@ -16,7 +16,8 @@ type order struct {
 	// races counts the calls of race, so that order 1 can let each later caller win.
 	races time.Duration
 	// loser is the workload whose pods lose every race, or None.
-	loser cluster.WorkloadID
+	loser            cluster.WorkloadID
+	seesStaleBudgets bool
 }
 
 // raceWindow is how far apart things that are due at one moment may really happen.
@@ -29,6 +30,7 @@ func newOrder(number int, suspects []cluster.WorkloadID) order {
 	if number > 1 && len(suspects) > 0 {
 		o.loser = suspects[number%len(suspects)]
 	}
+	o.seesStaleBudgets = number > 1 && o.luck()%2 == 0
 	return o
 }
 

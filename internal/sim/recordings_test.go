@@ -40,22 +40,7 @@ func checkRecording(t *testing.T, path string) {
 	if text, err := os.ReadFile(path); err != nil || json.Unmarshal(text, &want) != nil {
 		t.Fatalf("cannot read %s: %v", path, err)
 	}
-	set := new(object.Set)
-	if err := dump.Read(t.Context(), []string{filepath.Join(filepath.Dir(path), "cluster.json.gz")}, nil, set); err != nil {
-		t.Fatal(err)
-	}
-	c, err := cluster.Build(set, nil)
-	if err != nil || len(c.Problems) > 0 {
-		t.Fatal(err, set.Coverage().Problems())
-	}
-	nodes, err := c.Resolve(want.Fail...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	result, err := sim.New(c).Run(t.Context(), sim.Scenario{Mode: want.Mode, Nodes: nodes, After: sim.DefaultAfter, Timeout: sim.DefaultTimeout})
-	if err != nil {
-		t.Fatal(err)
-	}
+	c, result := simulate(t, filepath.Join(filepath.Dir(path), "cluster.json.gz"), want.Mode, want.Fail)
 	if want.DrainCompleted != nil && *want.DrainCompleted == result.DrainBlocked {
 		t.Errorf("drain completed: got %v, want %v", !result.DrainBlocked, *want.DrainCompleted)
 	}
@@ -73,7 +58,7 @@ func checkRecording(t *testing.T, path string) {
 		t.Errorf("got %d workloads, want %d", len(got), len(want.Workloads))
 	}
 	margin := 20.0
-	if len(nodes) > 1 && (want.Mode == sim.Crash || want.Mode == sim.Fence) {
+	if nodes, _ := c.Resolve(want.Fail...); len(nodes) > 1 && (want.Mode == sim.Crash || want.Mode == sim.Fence) {
 		margin = 45 // nodes that crash together are tainted in arbitrary order
 	}
 	for _, w := range want.Workloads {
@@ -95,4 +80,25 @@ func checkRecording(t *testing.T, path string) {
 			t.Errorf("%s: unknown, with doubts %b", key, impact.Doubts)
 		}
 	}
+}
+
+func simulate(t *testing.T, path string, mode sim.Mode, targets []string) (*cluster.Cluster, *sim.Result) {
+	t.Helper()
+	set := new(object.Set)
+	if err := dump.Read(t.Context(), []string{path}, nil, set); err != nil {
+		t.Fatal(err)
+	}
+	c, err := cluster.Build(set, nil)
+	if err != nil || len(c.Problems) > 0 {
+		t.Fatal(err, set.Coverage().Problems())
+	}
+	nodes, err := c.Resolve(targets...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := sim.New(c).Run(t.Context(), sim.Scenario{Mode: mode, Nodes: nodes, After: sim.DefaultAfter, Timeout: sim.DefaultTimeout})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c, result
 }

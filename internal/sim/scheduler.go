@@ -55,12 +55,21 @@ func (s *Simulator) schedule(id cluster.PodID) {
 		s.arrive(id)
 		return
 	}
-	if preemption, ok := s.placement.Preempt(p.class, pin, s.order.luck(), s.allowed); ok {
+	if preemption, ok := s.placement.Preempt(p.class, pin, s.order.luck(), s.allowedAsSeen); ok {
 		s.preempt(id, preemption)
 		return
 	}
 	*last = refused{p.class, pin, p.triedIn, refusal}
 	s.park(id, refusal)
+}
+
+// allowedAsSeen is what the scheduler reads in a budget's status. That lags behind a burst of evictions, so
+// in some orders it may still be what it was before the failure.
+func (s *Simulator) allowedAsSeen(id cluster.BudgetID) int32 {
+	if budget := &s.c.Budgets[id]; s.order.seesStaleBudgets {
+		return budget.Allowed(budget.Healthy)
+	}
+	return s.allowed(id)
 }
 
 func (s *Simulator) countNewcomer(id cluster.PodID) {

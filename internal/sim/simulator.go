@@ -78,6 +78,7 @@ func (s *Simulator) findStranded() {
 
 func (s *Simulator) reset(scenario Scenario, number int) {
 	s.placement.Reset()
+	s.placement.ShuffleTies(uint32(number))
 	for _, id := range s.changedPods {
 		s.restorePod(id)
 	}

@@ -1,0 +1,30 @@
+package sim_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/squall-k8s/squall/internal/sim"
+)
+
+// Each of these is a random cluster on which a real control plane did worse than most orders of events do.
+func TestRareOrdersAreFound(t *testing.T) {
+	for _, race := range []struct {
+		file     string
+		mode     sim.Mode
+		targets  []string
+		workload string
+		after    int32
+	}{
+		// The pod finds room unless it comes after nearly all the others.
+		{"scheduled-last", sim.Delete, []string{"node/n2", "node/n4"}, "db15", 1},
+		// Both remaining pods are preempted, as the scheduler has yet to see that their budget is spent.
+		{"stale-budget", sim.Fence, []string{"node/n1", "node/n4"}, "db7", 0},
+	} {
+		c, result := simulate(t, "testdata/races/"+race.file+".json.gz", race.mode, race.targets)
+		i := slices.IndexFunc(result.Impacts, func(i sim.Impact) bool { return c.Workloads[i.Workload].Name == race.workload })
+		if got := result.Impacts[i]; got.After != race.after || got.Certainty != sim.Depends {
+			t.Errorf("%s: %s is left with %d (%s), want %d (depends)", race.file, race.workload, got.After, got.Certainty, race.after)
+		}
+	}
+}
