@@ -17,7 +17,7 @@ func (t teller) nodePinned() account {
 		return account{"its template names the node, so every replacement goes there too", "each names the node in its template", "remove nodeName from the template"}
 	}
 	return account{"its node selector or affinity matches no other usable node", "the node selector or affinity of each matches no other usable node",
-		"give the label to another node, or loosen the selector"}
+		"give the label to a node elsewhere, or loosen the selector"}
 }
 
 func (t teller) noCapacity() account {

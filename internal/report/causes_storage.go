@@ -20,7 +20,7 @@ func (t teller) volumePinned() account {
 			"move the data to network or replicated storage"}
 	}
 	return account{"no usable node is left that can reach " + t.volume(), "each has a volume that no usable node can reach",
-		"keep a spare node in the volume's zone, or use storage that spans zones"}
+		"use storage that spans zones; a spare node beside the volume helps only while its zone is up"}
 }
 
 func (t teller) attachStuck() account {

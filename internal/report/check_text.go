@@ -78,7 +78,6 @@ func groupFindings(r *check.Report) (groups [][]told) {
 	type groupKey struct {
 		severity finding.Severity
 		rule     finding.Rule
-		layer    finding.Layer
 		general  string
 	}
 	colocated := map[cluster.WorkloadID]bool{}
@@ -95,7 +94,7 @@ func groupFindings(r *check.Report) (groups [][]told) {
 			unguarded = append(unguarded, t) // the same pods in the same place: one entry tells both
 			continue
 		}
-		key := groupKey{t.Severity, t.Rule, t.Layer, t.general}
+		key := groupKey{t.Severity, t.Rule, t.general}
 		if _, ok := index[key]; !ok {
 			index[key], groups = len(groups), append(groups, nil)
 		}
