@@ -161,8 +161,10 @@ func (s *Simulator) deletePod(id cluster.PodID, why What) {
 	s.edit(id).disrupted = true
 	n, class, unbound := p.node, p.class, p.phase != bound && p.phase != started
 	s.terminate(id)
+	// Such a Job keeps its finalizer on a pod until the pod has a final phase, whatever its grace period.
+	held := s.styleOf(id) == cluster.Batch && waitsForFailure(s.jobPolicy(id))
 	switch {
-	case unbound || class.Grace == 0:
+	case unbound || class.Grace == 0 && !held:
 		s.remove(id)
 	case s.alive(n):
 		after(s, class.Stop+s.variation(), finishPod, id)
