@@ -8,9 +8,10 @@ build:
 # Packages run one at a time, because the real control planes miss heartbeats on a busy machine.
 # Their tests say so when they are skipped, and go test shows that only with -v.
 test:
+	$(GO) build ./...
 	@log=$$(mktemp); trap 'rm -f "$$log"' EXIT; \
 	{ $(GO) test -p 1 -timeout 15m -v ./... 2>&1; echo "exit $$?"; } | tee "$$log" | grep --line-buffered -E '^(ok|FAIL|panic)'; \
-	grep -B1 -e '--- SKIP' "$$log"; \
+	grep -E -e '--- SKIP|no control plane to test against' "$$log"; \
 	tail -n 1 "$$log" | grep -qx 'exit 0' || { grep -vE '^ *(=== |--- PASS)' "$$log" | tail -n 400; exit 1; }
 
 lint:

@@ -30,6 +30,9 @@ type pod struct {
 	// that line. latest is set on the origin.
 	origin, previous, latest cluster.PodID
 	node                     cluster.NodeID
+	// nominatedTo is the node that a nominee made room on.
+	nominatedTo cluster.NodeID
+	nominee     bool
 	// preemptor is set on an origin whose line lost a pod to preemption.
 	preemptor cluster.PodID
 	// due is when its toleration runs out. retryAt is when the scheduler is to try it again, and triedAt when

@@ -152,6 +152,7 @@ func (s *Simulator) podBound(id cluster.PodID) { s.notifyWatchers(id, sched.Spre
 func (s *Simulator) podTerminating(id cluster.PodID) { s.notifyWatchers(id, 0, sched.Spread) }
 
 func (s *Simulator) podRemoved(id cluster.PodID) {
+	nominees := s.releaseNominees()
 	// Before queueing hints (1.32) any deletion woke every pod that InterPodAffinity had refused. Since then
 	// only the pod's own anti-affinity does, and from 1.36 that of the deleted pod too.
 	hinted := sched.Ports | sched.Disks | sched.SinglePodVolume | sched.Spread | sched.AntiAffinity
@@ -173,5 +174,7 @@ func (s *Simulator) podRemoved(id cluster.PodID) {
 			}
 		}
 	}
-	s.admitNominated()
+	for _, nominee := range nominees {
+		s.enqueue(nominee)
+	}
 }

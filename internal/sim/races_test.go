@@ -20,6 +20,8 @@ func TestRareOrdersAreFound(t *testing.T) {
 		{"scheduled-last", sim.Delete, []string{"node/n2", "node/n4"}, "db15", 1},
 		// Both remaining pods are preempted, as the scheduler has yet to see that their budget is spent.
 		{"stale-budget", sim.Fence, []string{"node/n1", "node/n4"}, "db7", 0},
+		// A more important pod takes the room that a preemptor made, which then preempts again and packs the nodes otherwise.
+		{"stolen-nomination", sim.Fence, []string{"node/n1", "node/n2"}, "web3", 0},
 	} {
 		c, result := simulate(t, "testdata/races/"+race.file+".json.gz", race.mode, race.targets)
 		i := slices.IndexFunc(result.Impacts, func(i sim.Impact) bool { return c.Workloads[i.Workload].Name == race.workload })

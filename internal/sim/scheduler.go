@@ -17,12 +17,14 @@ func (s *Simulator) runScheduler() {
 	arrange(&s.order, batch)
 	if len(batch) > 1 {
 		rank := func(id cluster.PodID) int64 {
-			rank := 2 * int64(s.pods[id].class.Priority)
-			if s.source(id).Workload == s.order.loser {
+			rank := 4 * int64(s.pods[id].class.Priority)
+			if s.pods[id].nominee {
+				rank++
+			} else if s.source(id).Workload == s.order.loser {
 				rank--
 			}
 			if s.source(id).Pin != cluster.None {
-				rank += 1 << 34
+				rank += 1 << 35
 			}
 			return rank
 		}
@@ -42,14 +44,20 @@ func (s *Simulator) schedule(id cluster.PodID) {
 		s.countNewcomer(id)
 	}
 	p.attempts, p.triedAt, p.triedIn = min(p.attempts, 8)+1, s.now, s.placement.Version()
-	if last.class == p.class && last.pin == pin && last.version == p.triedIn {
+	if !p.nominee && last.class == p.class && last.pin == pin && last.version == p.triedIn {
 		s.park(id, last.refusal) // its twin was refused a moment ago
 		return
 	}
-	n, refusal := s.placement.Schedule(p.class, pin, s.order.luck())
+	n, refusal := cluster.NodeID(cluster.None), sched.Refusal{}
+	if p.nominee {
+		n, _ = s.placement.Schedule(p.class, p.nominatedTo, 0)
+	}
+	if p.nominee = false; n == cluster.None {
+		n, refusal = s.placement.Schedule(p.class, pin, s.order.luck())
+	}
 	if n != cluster.None {
 		// A pod that tolerates a dead or cordoned node may be sent there or not, by a tie.
-		p.crowded = !s.placement.Roomy(&s.rivals) || p.generation != 1 ||
+		p.crowded = p.crowded || !s.placement.Roomy(&s.rivals) || p.generation != 1 ||
 			pin == cluster.None && p.class.Tolerates&(cluster.UnreachableNoSchedule|cluster.Cordoned) != 0
 		s.bind(id, n)
 		s.arrive(id)
@@ -87,41 +95,4 @@ func (s *Simulator) bind(id cluster.PodID, n cluster.NodeID) {
 	s.edit(id).node = n
 	s.placement.Bind(id, n)
 	s.podBound(id)
-}
-
-// nomination is a preemptor whose room is held for it while its victims stop.
-type nomination struct {
-	pod     cluster.PodID
-	victims []cluster.PodID
-}
-
-func (s *Simulator) preempt(id cluster.PodID, preemption sched.Preemption) {
-	s.edit(id).crowded = true
-	s.bind(id, preemption.Node)
-	s.edit(id).phase = nominated
-	s.queue.nominations = append(s.queue.nominations, nomination{id, preemption.Victims})
-	for _, victim := range preemption.Victims {
-		s.unprove(victim)
-		if !s.pods[victim].terminating {
-			s.edit(s.pods[victim].origin).preemptor = s.pods[id].origin
-		}
-		s.deletePod(victim, Preempted)
-	}
-}
-
-// admitNominated starts the preemptors whose last victim has gone.
-func (s *Simulator) admitNominated() {
-	var admitted []cluster.PodID
-	s.queue.nominations = slices.DeleteFunc(s.queue.nominations, func(n nomination) bool {
-		if slices.ContainsFunc(n.victims, func(victim cluster.PodID) bool { return s.pods[victim].phase != gone }) {
-			return false
-		}
-		admitted = append(admitted, n.pod)
-		return true
-	})
-	for _, id := range admitted {
-		if s.pods[id].phase == nominated {
-			s.arrive(id)
-		}
-	}
 }
