@@ -16,12 +16,16 @@ type order struct {
 	// races counts the calls of race, so that order 1 can let each later caller win.
 	races time.Duration
 	// loser is the workload whose pods lose every race, or None.
-	loser            cluster.WorkloadID
-	seesStaleBudgets bool
+	loser                       cluster.WorkloadID
+	seesStaleBudgets, straggles bool
 }
 
 // raceWindow is how far apart things that are due at one moment may really happen.
 const raceWindow = 50 * time.Millisecond
+
+// straggleWindow is the same when controllers work through many pods under their rate limits. It is long enough
+// for one pod's victims to be gone before the next pod comes.
+const straggleWindow = 2 * time.Second
 
 // newOrder makes the suspects take turns at coming last. That is how a pod is most often left without room, and
 // chance alone would seldom try it.
@@ -30,16 +34,20 @@ func newOrder(number int, suspects []cluster.WorkloadID) order {
 	if number > 1 && len(suspects) > 0 {
 		o.loser = suspects[number%len(suspects)]
 	}
-	o.seesStaleBudgets = number > 1 && o.luck()%2 == 0
+	o.seesStaleBudgets, o.straggles = number > 1 && o.luck()%2 == 0, number > 1 && o.luck()%4 == 0
 	return o
 }
 
 // race is order.race for a pod.
 func (s *Simulator) race(id cluster.PodID) time.Duration {
-	if s.source(id).Workload == s.order.loser {
-		return raceWindow + s.order.race()
+	delay, window := s.order.race(), raceWindow
+	if s.order.straggles && s.scenario.Mode != Drain { // a drain has a pace of its own
+		delay, window = s.order.upTo(straggleWindow), straggleWindow
 	}
-	return s.order.race()
+	if s.source(id).Workload == s.order.loser {
+		return window + delay
+	}
+	return delay
 }
 
 func (o *order) luck() uint64 { return o.random.Uint64() }
