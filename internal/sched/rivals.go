@@ -81,30 +81,30 @@ func (s *State) HasRoom(class *cluster.Class, n cluster.NodeID) bool {
 	return true
 }
 
-// Consulted yields the tallies that decide where a pod of the class can run.
-func (s *State) Consulted(class *cluster.Class) iter.Seq[cluster.TallyID] {
-	return func(yield func(cluster.TallyID) bool) {
-		for _, tallies := range [...][]cluster.TallyID{class.Ports, class.Disks} {
+// Consulted yields the tallies that decide where a pod of the class can run, each with the filter that reads it.
+func (s *State) Consulted(class *cluster.Class) iter.Seq2[cluster.TallyID, Filter] {
+	return func(yield func(cluster.TallyID, Filter) bool) {
+		for i, tallies := range [...][]cluster.TallyID{class.Ports, class.Disks} {
 			for _, tally := range tallies {
-				if !yield(tally) {
+				if !yield(tally, [...]Filter{Ports, Disks}[i]) {
 					return
 				}
 			}
 		}
-		for _, terms := range [...][]cluster.Term{class.Affinity, class.AntiAffinity, class.Repelled} {
+		for i, terms := range [...][]cluster.Term{class.Affinity, class.AntiAffinity, class.Repelled} {
 			for _, term := range terms {
-				if !yield(term.Tally) {
+				if !yield(term.Tally, [...]Filter{Affinity, AntiAffinity, Repelled}[i]) {
 					return
 				}
 			}
 		}
 		for i := range class.Spread {
-			if !yield(class.Spread[i].Tally) {
+			if !yield(class.Spread[i].Tally, Spread) {
 				return
 			}
 		}
 		for _, id := range class.Volumes {
-			if v := &s.c.Volumes[id]; (v.SinglePod || v.Exclusive) && !yield(v.Tally) {
+			if v := &s.c.Volumes[id]; (v.SinglePod || v.Exclusive) && !yield(v.Tally, SinglePodVolume) {
 				return
 			}
 		}

@@ -18,11 +18,16 @@ type schedulingQueue struct {
 	// tried lists the pods that the scheduler has seen, and refused those that it has turned down at some time.
 	tried, refused []cluster.PodID
 	// watchers lists, for each tally, the refused pods whose filters count it.
-	watchers    overlay[cluster.TallyID, []cluster.PodID]
+	watchers    overlay[cluster.TallyID, []watcher]
 	nominations []nomination
 	lastRefusal refused
 	// today holds why each of the Simulator's stranded pods is Pending.
 	today []sched.Refusal
+}
+
+type watcher struct {
+	pod    cluster.PodID
+	filter sched.Filter
 }
 
 type refused struct {
@@ -51,12 +56,12 @@ func (s *Simulator) park(id cluster.PodID, refusal sched.Refusal) {
 			s.notePod(Unschedulable, id)
 		}
 		s.queue.refused = append(s.queue.refused, id)
-		for tally := range s.placement.Consulted(p.class) {
+		for tally, filter := range s.placement.Consulted(p.class) {
 			watchers, fresh := s.queue.watchers.touch(tally)
 			if fresh {
 				*watchers = (*watchers)[:0]
 			}
-			*watchers = append(*watchers, id)
+			*watchers = append(*watchers, watcher{id, filter})
 		}
 	}
 	p.refusal, p.parked, p.retryAt = refusal, true, cluster.Never
@@ -137,11 +142,11 @@ func (s *Simulator) notifyWatchers(id cluster.PodID, hinted, unhinted sched.Filt
 		if watchers == nil {
 			continue
 		}
-		for _, watcher := range *watchers {
-			if filters := s.pods[watcher].refusal.Filters; filters&hinted != 0 {
-				s.retrySoon(watcher)
-			} else if filters&unhinted != 0 {
-				s.retryAtFlush(watcher)
+		for _, w := range *watchers {
+			if refusing := s.pods[w.pod].refusal.Filters & w.filter; refusing&hinted != 0 {
+				s.retrySoon(w.pod)
+			} else if refusing&unhinted != 0 {
+				s.retryAtFlush(w.pod)
 			}
 		}
 	}

@@ -52,7 +52,7 @@ func New(c *cluster.Cluster) *Simulator {
 		volumes:   newOverlay[cluster.VolumeID, attachment](len(c.Volumes)),
 		healthy:   newOverlay[cluster.BudgetID, int32](len(c.Budgets)),
 		newcomers: newOverlay[cluster.TallyID, int32](c.TallyCount),
-		queue:     schedulingQueue{watchers: newOverlay[cluster.TallyID, []cluster.PodID](c.TallyCount)},
+		queue:     schedulingQueue{watchers: newOverlay[cluster.TallyID, []watcher](c.TallyCount)},
 		rivals:    sched.Rivals{Demand: make([]int64, len(c.Resources))},
 	}
 	for id := range c.Pods {
