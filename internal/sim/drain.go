@@ -18,6 +18,9 @@ const (
 	kubectlInterval = 200 * time.Millisecond
 )
 
+// slowestPod is how much longer a node may take because one pod is slow to go, as a Job's is behind its finalizer.
+const slowestPod = 20 * time.Second
+
 func pace(requests int) time.Duration {
 	return time.Duration(max(requests-kubectlBurst, 0)) * kubectlInterval
 }
@@ -179,7 +182,11 @@ func (s *Simulator) nextNode() {
 	s.noteNode(what, s.scenario.Nodes[s.drain.index])
 	// Each pod costs kubectl an eviction and at least one look to see that it has gone, and often more.
 	busy := max(s.drain.began+pace(2*s.drain.pods)-s.now, 0)
-	after(s, busy+s.variation()+s.order.upTo(time.Duration(3*s.drain.pods)*kubectlInterval), drainNode, int32(s.drain.index+1))
+	slack := time.Duration(3*s.drain.pods) * kubectlInterval
+	if s.order.straggles {
+		slack += slowestPod
+	}
+	after(s, busy+s.variation()+s.order.upTo(slack), drainNode, int32(s.drain.index+1))
 }
 
 func (s *Simulator) giveUpDrain(index int) {

@@ -198,7 +198,13 @@ func (s *Simulator) taintNode(n cluster.NodeID) {
 func (s *Simulator) startToleration(id cluster.PodID) {
 	p := &s.pods[id]
 	stay := p.class.EvictAfter(s.placement.Marks(p.node))
-	if stay == cluster.Never || p.terminating || p.generation >= maxBounces || s.styleOf(id) == cluster.Static {
+	if stay == cluster.Never || p.terminating || s.styleOf(id) == cluster.Static {
+		return
+	}
+	if p.generation >= maxBounces {
+		if !s.source(id).Bypasses && s.scenario.Mode != Reboot { // it goes on, and one of them may land on a living node
+			s.workloadOf(id).certainty = Depends
+		}
 		return
 	}
 	if delay := stay + s.race(id); p.due == cluster.Never || s.now+delay < p.due {

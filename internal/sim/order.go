@@ -16,8 +16,11 @@ type order struct {
 	// races counts the calls of race, so that order 1 can let each later caller win.
 	races time.Duration
 	// loser is the workload whose pods lose every race, or None.
-	loser                       cluster.WorkloadID
+	loser cluster.WorkloadID
+	// seesStaleBudgets and straggles say that controllers lag behind a burst of evictions.
 	seesStaleBudgets, straggles bool
+	// backsOff says that pods which have failed often are still in their backoff when a preemptor's room comes free.
+	backsOff bool
 }
 
 // raceWindow is how far apart things that are due at one moment may really happen.
@@ -35,6 +38,7 @@ func newOrder(number int, suspects []cluster.WorkloadID) order {
 		o.loser = suspects[number%len(suspects)]
 	}
 	o.seesStaleBudgets, o.straggles = number > 1 && o.luck()%2 == 0, number > 1 && o.luck()%4 == 0
+	o.backsOff = number > 1 && o.luck()%2 == 0
 	return o
 }
 

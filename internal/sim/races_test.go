@@ -22,6 +22,10 @@ func TestRareOrdersAreFound(t *testing.T) {
 		{"stale-budget", sim.Fence, []string{"node/n1", "node/n4"}, "db7", 0},
 		// A more important pod takes the room that a preemptor made, which then preempts again and packs the nodes otherwise.
 		{"stolen-nomination", sim.Fence, []string{"node/n1", "node/n2"}, "web3", 0},
+		// The second node's pods come late, after a Job has taken the room that they would have made by preemption.
+		{"slow-drain", sim.Drain, []string{"node/n1", "node/n5", "node/n6"}, "db4", 0},
+		// Replacements that tolerate the dead nodes are sent there time and again, until one happens to miss them.
+		{"rebound", sim.Crash, []string{"node/n2", "node/n3", "node/n4"}, "web9", 0},
 	} {
 		c, result := simulate(t, "testdata/races/"+race.file+".json.gz", race.mode, race.targets)
 		i := slices.IndexFunc(result.Impacts, func(i sim.Impact) bool { return c.Workloads[i.Workload].Name == race.workload })

@@ -18,7 +18,9 @@ func (s *Simulator) runScheduler() {
 	if len(batch) > 1 {
 		rank := func(id cluster.PodID) int64 {
 			rank := 4 * int64(s.pods[id].class.Priority)
-			if s.pods[id].nominee {
+			if s.pods[id].nominee && s.order.backsOff {
+				rank += 1 << 35
+			} else if s.pods[id].nominee {
 				rank++
 			} else if s.source(id).Workload == s.order.loser {
 				rank--
