@@ -41,6 +41,11 @@ func (b *builder) addBudgets() {
 		b.setNeeded(&budget, pdb, pods)
 		b.Budgets = append(b.Budgets, budget)
 	}
+	for _, c := range b.classes {
+		for _, id := range c.Budgets {
+			b.Budgets[id].Overlaps = b.Budgets[id].Overlaps || len(c.Budgets) > 1
+		}
+	}
 }
 
 func (b *builder) setNeeded(budget *Budget, pdb *policyv1.PodDisruptionBudget, pods []PodID) {

@@ -194,6 +194,8 @@ type Budget struct {
 	Frozen bool
 	// AlwaysAllow says that pods that are not Ready may always be evicted.
 	AlwaysAllow bool
+	// Overlaps says that another budget selects one of its pods too.
+	Overlaps bool
 	// SelectsAll says that its selector is empty. Preemption takes no notice of such a budget.
 	SelectsAll bool
 }

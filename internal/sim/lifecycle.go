@@ -202,7 +202,7 @@ func (s *Simulator) startToleration(id cluster.PodID) {
 		return
 	}
 	if p.generation >= maxBounces {
-		if !s.source(id).Bypasses && s.scenario.Mode != Reboot { // it goes on, and one of them may land on a living node
+		if !s.source(id).Bypasses { // it goes on, and one of them may land on a living node
 			s.workloadOf(id).certainty = Depends
 		}
 		return

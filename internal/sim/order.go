@@ -19,6 +19,8 @@ type order struct {
 	loser cluster.WorkloadID
 	// seesStaleBudgets and straggles say that controllers lag behind a burst of evictions.
 	seesStaleBudgets, straggles bool
+	// neglectsOverlaps says that a budget which overlaps another has a status that allows nothing.
+	neglectsOverlaps bool
 	// backsOff says that pods which have failed often are still in their backoff when a preemptor's room comes free.
 	backsOff bool
 }
@@ -38,7 +40,7 @@ func newOrder(number int, suspects []cluster.WorkloadID) order {
 		o.loser = suspects[number%len(suspects)]
 	}
 	o.seesStaleBudgets, o.straggles = number > 1 && o.luck()%2 == 0, number > 1 && o.luck()%4 == 0
-	o.backsOff = number > 1 && o.luck()%2 == 0
+	o.backsOff, o.neglectsOverlaps = number > 1 && o.luck()%2 == 0, number > 1 && o.luck()%2 == 0
 	return o
 }
 

@@ -74,9 +74,13 @@ func (s *Simulator) schedule(id cluster.PodID) {
 }
 
 // allowedAsSeen is what the scheduler reads in a budget's status. That lags behind a burst of evictions, so
-// in some orders it may still be what it was before the failure.
+// in some orders it may still be what it was before the failure. And of two budgets over one pod the controller
+// updates only one when the pod changes, so the other may allow nothing for minutes.
 func (s *Simulator) allowedAsSeen(id cluster.BudgetID) int32 {
-	if budget := &s.c.Budgets[id]; s.order.seesStaleBudgets {
+	switch budget := &s.c.Budgets[id]; {
+	case budget.Overlaps && s.order.neglectsOverlaps:
+		return 0
+	case s.order.seesStaleBudgets:
 		return budget.Allowed(budget.Healthy)
 	}
 	return s.allowed(id)
