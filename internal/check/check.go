@@ -119,3 +119,8 @@ func (r *Report) Worst() finding.Severity {
 	}
 	return r.Findings[0].Severity
 }
+
+// Covers reports whether the report speaks for a namespace.
+func (r *Report) Covers(namespace string) bool { return inScope(r.Namespace, namespace) }
+
+func inScope(narrowedTo, namespace string) bool { return narrowedTo == "" || narrowedTo == namespace }

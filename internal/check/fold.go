@@ -54,7 +54,7 @@ func newFold(c *cluster.Cluster, namespace string) *fold {
 	}
 }
 
-func (f *fold) covers(namespace string) bool { return f.namespace == "" || f.namespace == namespace }
+func (f *fold) covers(namespace string) bool { return inScope(f.namespace, namespace) }
 
 func isService(w *cluster.Workload) bool {
 	return w.Style != cluster.Daemon && w.Style != cluster.Static && w.Style != cluster.Batch

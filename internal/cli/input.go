@@ -154,6 +154,9 @@ func (a *app) load(ctx context.Context, in *input) (*cluster.Cluster, error) {
 
 // checkNamespace keeps a misspelt namespace from passing for one with no faults.
 func checkNamespace(c *cluster.Cluster, set *object.Set, namespace string) error {
+	if namespace == "" {
+		return nil
+	}
 	known := []string{""}
 	for _, object := range object.All[object.Object](set, object.Namespaces) {
 		known = append(known, object.GetName())

@@ -87,11 +87,11 @@ func groupFindings(r *check.Report) (groups [][]told) {
 		}
 	}
 	index := map[groupKey]int{}
-	var unguarded []told
+	alsoUnguarded := map[cluster.WorkloadID]bool{}
 	for i := range r.Findings {
 		t := tellFinding(r.Cluster, &r.Findings[i])
 		if t.Rule == finding.DrainUnguarded && colocated[t.Impact.Workload] {
-			unguarded = append(unguarded, t) // the same pods in the same place: one entry tells both
+			alsoUnguarded[t.Impact.Workload] = true // the same pods in the same place: one entry tells both
 			continue
 		}
 		key := groupKey{t.Severity, t.Rule, t.general}
@@ -99,10 +99,6 @@ func groupFindings(r *check.Report) (groups [][]told) {
 			index[key], groups = len(groups), append(groups, nil)
 		}
 		groups[index[key]] = append(groups[index[key]], t)
-	}
-	alsoUnguarded := map[cluster.WorkloadID]bool{}
-	for _, t := range unguarded {
-		alsoUnguarded[t.Impact.Workload] = true
 	}
 	for _, group := range groups {
 		for i := range group {

@@ -81,7 +81,7 @@ func checkGaps(r *check.Report) []gap {
 	var down []string
 	for id := range c.Workloads {
 		w := &c.Workloads[id]
-		if (r.Namespace == "" || r.Namespace == w.Namespace) && w.Ready == 0 && w.Desired > 0 && w.Style != cluster.Batch && w.Doubts&cluster.DoubtPods == 0 {
+		if r.Covers(w.Namespace) && w.Ready == 0 && w.Desired > 0 && w.Style != cluster.Batch && w.Doubts&cluster.DoubtPods == 0 {
 			down = append(down, workloadName(w))
 		}
 	}
@@ -102,7 +102,7 @@ func counts(r *check.Report) (nodes, workloads int) {
 		}
 	}
 	for i := range r.Cluster.Workloads {
-		if r.Namespace == "" || r.Namespace == r.Cluster.Workloads[i].Namespace {
+		if r.Covers(r.Cluster.Workloads[i].Namespace) {
 			workloads++
 		}
 	}

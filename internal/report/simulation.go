@@ -100,7 +100,7 @@ func (s Simulation) byHarm() []sim.Impact {
 			return 0
 		case i.Outcome == sim.Stuck:
 			return 5
-		case slices.ContainsFunc(i.Causes, func(c sim.Cause) bool { return c.Rule == finding.DrainBlocked }):
+		case i.BlocksDrain():
 			return 4
 		case i.Outcome == sim.Outage:
 			return 3

@@ -72,9 +72,8 @@ func (s *State) Admits(class *cluster.Class, n cluster.NodeID) bool {
 
 // HasRoom reports whether n has enough left of every resource that a pod requests.
 func (s *State) HasRoom(class *cluster.Class, n cluster.NodeID) bool {
-	used, allocatable := s.usedOn(n), s.allocatableOn(n)
 	for _, r := range class.Requests {
-		if used[r.Resource]+r.Amount > allocatable[r.Resource] {
+		if s.lacks(n, r) != 0 {
 			return false
 		}
 	}

@@ -232,6 +232,7 @@ func (s *Simulator) blockDrain(id cluster.PodID, detail Detail) {
 	w.blockers = append(w.blockers, cause)
 }
 
-func (i *Impact) blocksDrain() bool {
+// BlocksDrain reports whether one of the workload's pods keeps a drain from finishing.
+func (i *Impact) BlocksDrain() bool {
 	return slices.ContainsFunc(i.Causes, func(c Cause) bool { return c.Rule == finding.DrainBlocked })
 }

@@ -102,7 +102,7 @@ func (s *Simulator) handle(e event) {
 	case requestEviction:
 		s.requestEviction(p)
 	case finishPod:
-		s.finishPod(p)
+		s.remove(p) // its kubelet has confirmed the deletion
 	case collectPod:
 		s.collectPod(p)
 	case freeLonghornPod:

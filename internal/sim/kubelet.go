@@ -59,9 +59,6 @@ func (s *Simulator) readyPod(id cluster.PodID) {
 	s.answerReadiness(id)
 }
 
-// finishPod is the kubelet confirming a deletion.
-func (s *Simulator) finishPod(id cluster.PodID) { s.remove(id) }
-
 // restartPods is a kubelet coming back to the pods that are still bound to its node.
 func (s *Simulator) restartPods(n cluster.NodeID) {
 	for _, id := range s.placement.AppendPodsOn(nil, n) {

@@ -68,7 +68,7 @@ func (m *merger) impacts(average, timesCount bool) []Impact {
 	const farApart = 15 * time.Second
 	impacts := make([]Impact, len(m.seen))
 	for i, t := range m.seen {
-		if t.runs < m.runs && (t.Min < t.Before || t.blocksDrain()) {
+		if t.runs < m.runs && (t.Min < t.Before || t.BlocksDrain()) {
 			t.Certainty = Depends
 		}
 		if average && t.Recovery != cluster.Never {
@@ -89,7 +89,7 @@ func byWorkload(a, b Impact) int { return cmp.Compare(a.Workload, b.Workload) }
 // compareHarm is positive if a is the worse of two impacts on one workload.
 func compareHarm(a, b *Impact) int {
 	blocks := func(i *Impact) int {
-		if i.blocksDrain() {
+		if i.BlocksDrain() {
 			return 1
 		}
 		return 0
