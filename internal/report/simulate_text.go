@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/sim"
 )
@@ -48,7 +49,9 @@ func (s Simulation) headline(impacts []sim.Impact) string {
 	}
 	var parts []string
 	if s.Scenario.Mode == sim.Drain {
-		parts = append(parts, choose(s.Result.DrainBlocked, "the drain does not finish", "the drain finishes"))
+		unread := slices.ContainsFunc(impacts, func(i sim.Impact) bool { return i.Doubts&cluster.DoubtBudgets != 0 })
+		finishes := choose(unread, "the drain finishes unless a budget that was not read blocks it", "the drain finishes")
+		parts = append(parts, choose(s.Result.DrainBlocked, "the drain does not finish", finishes))
 	}
 	add := func(count int, one, many string) {
 		if count > 0 {

@@ -54,6 +54,9 @@ func (s *Simulator) explain(impact *Impact, w *workload) {
 	impact.Causes = append(impact.Causes, w.blockers...)
 	for _, origin := range w.hit {
 		impact.Data = max(impact.Data, s.whatOfData(origin, add))
+		if s.scenario.Mode.destroys() { // a volume that was not read may have been on that disk, even if no pod moves
+			impact.Doubts |= s.c.Pods[origin].Class.Doubts & cluster.DoubtVolume
+		}
 		if impact.Outcome == Outage || impact.Outcome == Degraded {
 			s.whySlow(origin, impact.Outcome, add)
 		}
