@@ -13,18 +13,19 @@ const internal = "github.com/squall-k8s/squall/internal/"
 // Data flows one way, so a package imports only from the layers above its own.
 func TestImportDirection(t *testing.T) {
 	layers := [][]string{
-		{"spelling"},
+		{"spelling", "redact"},
 		{"atomicfile", "object", "timing", "finding", "profile", "patch"},
-		{"declared", "vitals", "yamledit"},
-		{"textdiff", "config", "sketch", "source/snapshot", "source/live", "source/metrics", "source/helm", "admit", "cluster"},
-		{"demo", "source/dump", "sched"},
-		{"source/render", "source/chartkeys"},
+		{"declared", "vitals", "yamledit", "change", "replica", "backup/store", "backup/record", "fields"},
+		{"textdiff", "config", "sketch", "source/snapshot", "source/live", "source/metrics", "source/helm", "admit", "cluster", "backup/etcd"},
+		{"demo", "source/dump", "sched", "backup/coverage", "drift/hidden"},
+		{"source/render", "source/chartkeys", "source/whole"},
 		{"source/kustomize"},
 		{"source/gitops", "sim", "rule", "plan"},
 		{"source/tree"},
 		{"check", "source/amend"},
-		{"fix"},
+		{"fix", "drift"},
 		{"report"},
+		{"handbook"},
 		{"cli"},
 	}
 	// These must test in seconds and give the same answer anywhere.
@@ -36,11 +37,14 @@ func TestImportDirection(t *testing.T) {
 	}
 
 	top, _ := filepath.Glob("../../internal/*")
-	sources, _ := filepath.Glob("../../internal/source/*")
-	for _, dir := range append(top, sources...) {
+	nested, _ := filepath.Glob("../../internal/*/*/*.go")
+	for i := range nested {
+		nested[i] = filepath.Dir(nested[i])
+	}
+	for _, dir := range append(top, slices.Compact(nested)...) {
 		name := strings.TrimPrefix(filepath.ToSlash(dir), "../../internal/")
 		pkg, err := build.ImportDir(dir, 0)
-		if name == "source" || slices.Contains(testOnly, name) || err == nil && len(pkg.GoFiles) == 0 {
+		if name == "source" || name == "backup" || slices.Contains(testOnly, name) || err == nil && len(pkg.GoFiles) == 0 {
 			continue
 		}
 		if err != nil || layerOf(name) < 0 {

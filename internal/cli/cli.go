@@ -94,8 +94,17 @@ which workloads stop, for how long, whether data is lost, and why. It only reads
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.checkCommand(), a.simulateCommand(), a.fixCommand(), a.explainCommand(), a.snapshotCommand(), a.versionCommand())
+	root.AddCommand(a.checkCommand(), a.simulateCommand(), a.fixCommand(), a.driftCommand(), a.stsCommand(), a.backupCommand(), a.replicaCommand(),
+		a.docsCommand(), a.explainCommand(), a.snapshotCommand(), a.versionCommand())
 	return root
+}
+
+// withSubcommands makes a misspelt subcommand an error. Cobra would print the help and succeed, and so would a cron job.
+func withSubcommands(group *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+	group.AddCommand(commands...)
+	group.Args = cobra.NoArgs
+	group.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	return group
 }
 
 func (a *app) examples(lines ...string) string {
