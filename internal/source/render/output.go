@@ -22,6 +22,11 @@ type Object struct {
 	// Remote marks a GitOps object that is kept in another cluster, and is listed for this one because it deploys to it.
 	Remote bool
 	Trail  Trail
+	// Twin is nil for an object that is rendered exactly as its tool would. Otherwise it is the same object's JSON,
+	// rendered again with other stand-ins for all that cannot be known: what differs is not to be compared.
+	Twin []byte
+	// Doubt says why the whole object cannot be compared, and why its absence means nothing. It is "" for most.
+	Doubt string
 }
 
 // Trail says how an object was made, for whoever would change it.
@@ -49,6 +54,8 @@ func (o Object) Onward() Trail {
 type Problem struct {
 	object.Problem
 	Cluster string
+	// Of is the GitOps object whose output lacks something as a result. It is zero where there is none.
+	Of ID
 }
 
 // UnusedValue is a Helm value that its chart never reads.

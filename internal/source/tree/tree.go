@@ -57,6 +57,9 @@ type Manifests struct {
 	Objects  []render.Object
 	Problems []object.Problem
 	Unused   []UnusedValue
+	// Gaps has each of Problems that leaves objects out, once for every GitOps object that would apply them. Only
+	// ReadRepository fills it.
+	Gaps []Gap
 }
 
 // Read returns at least one environment, each in a sink of its own. What cannot be read or rendered is reported to
