@@ -13,6 +13,15 @@ func makes(m *profile.Makes) shape {
 		optional("pods", list(&m.Pods, podGroup), "Its StatefulSets and Deployments, and the pods that it makes itself."),
 		optional("services", list(&m.Services, madeService), "The Services that it makes."),
 		optional("budgets", list(&m.Budgets, madeBudget), "The PodDisruptionBudgets that it makes."),
+		optional("options", list(&m.Options, madeOptions), "The option files that it copies from the resource into ConfigMaps."),
+	)
+}
+
+func madeOptions(o *profile.Options) shape {
+	return record(
+		required("from", formula(&o.From), "The field that holds the file's text."),
+		required("configMap", formula(&o.ConfigMap), "The name of the ConfigMap."),
+		required("key", text(&o.Key), "The file's key in the ConfigMap."),
 	)
 }
 

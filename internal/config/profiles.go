@@ -25,6 +25,7 @@ func profiles(s *profile.Set) shape {
 }
 
 func operator(o *profile.Operator) shape {
+	var recreates bool
 	return record(
 		required("group", text(&o.Group, checkGroup), "The API group of the custom resource, with no version."),
 		required("kind", text(&o.Kind, checkName), "The kind of the custom resource."),
@@ -32,6 +33,14 @@ func operator(o *profile.Operator) shape {
 		optional("marks", matches(&o.Marks), "Finds its pods where the resource owns neither them nor their controller."),
 		optional("nameLabel", text(&o.NameLabel, checkLabelKey), "The label of those pods that holds the resource's name."),
 		optional("budgetField", text(&o.BudgetField), "The field that switches off the budgets which the operator makes."),
+		optional("resize", oneOf(&o.Resize, "answer", profile.ResizesNever, profile.ResizesClaims, profile.ResizesAll, profile.ResizesByRestart),
+			"What the operator does when a resource's volumes are made larger: never, claims, all or restarts."),
+		optional("resizeSwitch", text(&o.ResizeSwitch), "A field that must be true before the operator resizes anything."),
+		optional("recreates", boolean(&recreates).then(func(int) error {
+			o.Recreates = &recreates
+			return nil
+		}), "Whether the operator makes a StatefulSet again that was deleted."),
+		optional("pause", pause(&o.Pause), "What keeps the operator's hands off a resource."),
 		required("parts", set(&o.Parts, part, func(p *profile.Part) string { return p.Name }),
 			"The groups of its pods that serve or fail together. A pod is in the first that matches."),
 		optional("makes", makes(&o.Makes), "What the operator makes of a resource, for judging manifests."),
@@ -44,6 +53,20 @@ func operator(o *profile.Operator) shape {
 			return errors.New("from needs nameLabel, the label by which that kind names its resource")
 		case rest >= 0 && rest < len(o.Parts)-1:
 			return errors.New("a part with no pods takes every pod left, so it must be the last")
+		}
+		return nil
+	})
+}
+
+func pause(p *profile.Pause) shape {
+	return record(
+		optional("field", text(&p.Field), "A field of the resource, such as spec.paused."),
+		optional("label", text(&p.Label, checkLabelKey), "A label on the resource."),
+		optional("annotation", text(&p.Annotation, checkLabelKey), "An annotation on the resource."),
+		required("value", text(&p.Value), "The value that pauses it."),
+	).then(func(int) error {
+		if len(slices.DeleteFunc([]string{p.Field, p.Label, p.Annotation}, func(s string) bool { return s == "" })) != 1 {
+			return errors.New("give one of field, label and annotation")
 		}
 		return nil
 	})

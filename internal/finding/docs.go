@@ -27,7 +27,7 @@ func Lookup(name string) (Doc, bool) {
 	return Doc{}, false
 }
 
-var docs = slices.Concat(failureDocs, chainDocs, staticDocs)
+var docs = slices.Concat(failureDocs, chainDocs, staticDocs, driftDocs, backupDocs)
 
 // failureDocs are the pages of the rules about how Kubernetes answers the loss of a pod.
 var failureDocs = []Doc{

@@ -46,7 +46,22 @@ const (
 	TargetMissed            Rule = "target-missed"
 	ValuesUnused            Rule = "values-unused"
 	WaiverUnused            Rule = "waiver-unused"
+	DriftHidden             Rule = "drift-hidden"
+	DriftField              Rule = "drift-field"
+	DriftMissing            Rule = "drift-missing"
+	DriftUnmanaged          Rule = "drift-unmanaged"
+	DriftDeadPath           Rule = "drift-dead-path"
+	VolumeOrphan            Rule = "volume-orphan"
+	BackupMissing           Rule = "backup-missing"
+	BackupStale             Rule = "backup-stale"
+	BackupNotOffsite        Rule = "backup-not-offsite"
+	RestoreUnverified       Rule = "restore-unverified"
 )
+
+// IsDrift reports whether `squall drift` gives findings of the rule, some of which a check cannot see.
+func (r Rule) IsDrift() bool {
+	return slices.ContainsFunc(driftDocs, func(doc Doc) bool { return doc.Rule == r })
+}
 
 // Rules lists the names of all rules, in the order of their pages.
 func Rules() (names []string) {

@@ -32,6 +32,8 @@ type Controller struct {
 	Rollout *RolloutPolicy
 	// Paused says that a Deployment starts no rollout.
 	Paused bool
+	// Outdated is how many pods of an OnDelete DaemonSet are of an old revision.
+	Outdated int32
 }
 
 // RolloutPolicy is how a controller replaces its pods when its template changes, with the API's defaults applied.
@@ -93,6 +95,9 @@ func (t *interner) controller(kind Kind, obj Object) *Controller {
 		c.Pods, template = o.Status.CurrentNumberScheduled, &o.Spec.Template
 		replicas = &c.Pods
 		c.Rollout = daemonSetRollout(o.Spec.UpdateStrategy)
+		if o.Status.ObservedGeneration > 0 {
+			c.Outdated = o.Status.CurrentNumberScheduled - o.Status.UpdatedNumberScheduled
+		}
 	case *batchv1.Job:
 		c.Pods, template = o.Status.Active, &o.Spec.Template
 		replicas = &c.Pods

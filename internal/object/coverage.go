@@ -50,20 +50,20 @@ func (p Problem) Where() string {
 
 // Coverage records what was read and what was not, because absent is not empty.
 type Coverage struct {
-	listed  [KindCount]atomic.Bool
-	shallow atomic.Bool
+	listed [KindCount]atomic.Bool
 
 	mu            sync.Mutex
 	problems      []Problem
 	serverVersion string
 	savedAt       time.Time
+	oldestFormat  int
 }
 
 func (c *Coverage) copyTo(other *Coverage) {
 	for kind := range KindCount {
 		other.listed[kind].Store(c.Listed(kind))
 	}
-	other.shallow.Store(c.Shallow())
+	other.oldestFormat = c.OldestFormat()
 	other.problems, other.serverVersion, other.savedAt = c.Problems(), c.ServerVersion(), c.SavedAt()
 }
 
@@ -73,12 +73,27 @@ func (c *Coverage) MarkListed(kind Kind) { c.listed[kind].Store(true) }
 // Listed reports whether the input speaks for a kind.
 func (c *Coverage) Listed(kind Kind) bool { return c.listed[kind].Load() }
 
-// MarkShallow records that some of the input was saved in snapshot format 1.
-func (c *Coverage) MarkShallow() { c.shallow.Store(true) }
+// SawFormat records that some of the input was saved in a snapshot of that format.
+func (c *Coverage) SawFormat(format int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.oldestFormat = min(cmp.Or(c.oldestFormat, format), format)
+}
+
+// OldestFormat returns that of the oldest snapshot in the input, or 0 if there is none.
+func (c *Coverage) OldestFormat() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.oldestFormat
+}
+
+// BeforeVolumes reports whether objects may lack what format 3 began to keep: the sizes that operators' resources
+// state, the capacity and age of volumes, and all that tells of backups.
+func (c *Coverage) BeforeVolumes() bool { return c.OldestFormat() == 1 || c.OldestFormat() == 2 }
 
 // Shallow reports whether objects may lack what format 1 did not keep: liveness probes and probe handlers, hosts,
 // rollout strategies, deployers, squall's annotations, addresses, and all of a Service but its selector.
-func (c *Coverage) Shallow() bool { return c.shallow.Load() }
+func (c *Coverage) Shallow() bool { return c.OldestFormat() == 1 }
 
 // Report records a part of the input that could not be read.
 func (c *Coverage) Report(p Problem) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -24,23 +25,24 @@ func (c *Count) UnmarshalJSON(text []byte) error {
 type OperatorResource struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              struct {
-		Instances Count `json:"instances,omitzero"`
-		Size      Count `json:"size,omitzero"`
-	} `json:"spec,omitzero"`
+	Spec              OperatorSpec `json:"spec,omitzero"`
 }
 
 // Members returns how many pods a CloudNativePG Cluster or an EtcdCluster wants, and 0 for the other kinds,
 // whose controllers say so.
-func (r *OperatorResource) Members() int32 { return int32(max(r.Spec.Instances, r.Spec.Size)) }
-
-func trimOperatorResource(kind Kind, r *OperatorResource) {
-	if kind != CNPGClusters {
-		r.Spec.Instances = 0
+func (r *OperatorResource) Members() int32 {
+	var stated struct {
+		Instances Count `json:"instances"`
+		Size      Count `json:"size"`
 	}
-	if kind != EtcdClusters {
-		r.Spec.Size = 0
+	_ = json.Unmarshal([]byte(r.Spec.JSON), &stated) // an empty spec states nothing
+	switch r.Kind {
+	case CNPGClusters.Info().Kind:
+		return int32(stated.Instances)
+	case EtcdClusters.Info().Kind:
+		return int32(stated.Size)
 	}
+	return 0
 }
 
 // Kafka is a Strimzi cluster.

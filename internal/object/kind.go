@@ -64,6 +64,7 @@ const (
 	ConfigMaps
 	LimitRanges
 	RuntimeClasses
+	CronJobs
 
 	LonghornSettings
 	LonghornReplicas
@@ -161,6 +162,7 @@ var kinds = [KindCount]KindInfo{
 	ConfigMaps:             info[corev1.ConfigMap](corev1.SchemeGroupVersion, "ConfigMap", "configmaps", true),
 	LimitRanges:            info[corev1.LimitRange](corev1.SchemeGroupVersion, "LimitRange", "limitranges", true),
 	RuntimeClasses:         info[nodev1.RuntimeClass](nodev1.SchemeGroupVersion, "RuntimeClass", "runtimeclasses", false),
+	CronJobs:               info[batchv1.CronJob](batchv1.SchemeGroupVersion, "CronJob", "cronjobs", true),
 
 	LonghornSettings:        custom[LonghornSetting]("longhorn.io/v1beta2", "Setting", "settings", true),
 	LonghornReplicas:        custom[LonghornReplica]("longhorn.io/v1beta2", "Replica", "replicas", true),
@@ -205,9 +207,9 @@ var kinds = [KindCount]KindInfo{
 // Info returns how the API names and serves k.
 func (k Kind) Info() *KindInfo { return &kinds[k] }
 
-// OnlyForAdmission reports whether a kind bears only on pods that are yet to be made from manifests. Pods that
-// run show its effects, so its absence is not worth a report.
-func (k Kind) OnlyForAdmission() bool { return k == LimitRanges || k == RuntimeClasses }
+// Optional reports whether failures can be judged without a kind, so that its absence is not worth a report.
+// Pods that run show the effects of LimitRanges and RuntimeClasses. Whatever does need such a kind says so itself.
+func (k Kind) Optional() bool { return k == LimitRanges || k == RuntimeClasses || k == CronJobs }
 
 // String returns the name that kubectl takes for k, such as "deployments.apps".
 func (k Kind) String() string {
@@ -256,7 +258,7 @@ var otherKinds = map[string]string{
 		"Config BuildConfig ClusterRole ClusterRoleBinding ImageStream Project Role RoleBinding Route SecurityContextConstraints",
 	"apps":        "ControllerRevision Scale",
 	"autoscaling": "Scale",
-	"batch":       "CronJob",
+	"batch":       "JobTemplate",
 	"extensions":  "NetworkPolicy PodSecurityPolicy Scale ThirdPartyResource",
 	"policy":      "Eviction PodSecurityPolicy",
 }

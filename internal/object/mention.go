@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Mention is a host that some configuration names.
@@ -77,7 +78,7 @@ func ConfigMapMentions(c *corev1.ConfigMap) (mentions []Mention) {
 	return mentions
 }
 
-// trimConfigMap reports false for a ConfigMap that names no host.
+// trimConfigMap reports false for a ConfigMap that names no host, and holds no options of an operator's.
 func trimConfigMap(c *corev1.ConfigMap) bool {
 	hosts := map[string]string{}
 	for key, value := range c.Data {
@@ -85,6 +86,11 @@ func trimConfigMap(c *corev1.ConfigMap) bool {
 			hosts[key] = stored
 		}
 	}
+	_, hasOptions := c.Annotations[OptionsAnnotation]
+	if options, ok := c.Data[OptionsKey]; ok && !hasOptions {
+		hasOptions = true
+		metav1.SetMetaDataAnnotation(&c.ObjectMeta, OptionsAnnotation, options) // trimMeta reduces it
+	}
 	*c = corev1.ConfigMap{ObjectMeta: c.ObjectMeta, Data: hosts}
-	return len(hosts) > 0
+	return len(hosts) > 0 || hasOptions
 }

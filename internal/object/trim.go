@@ -79,8 +79,6 @@ func trimBody(kind Kind, obj Object, coverage *Coverage) (bool, error) {
 		return o.Namespace == metav1.NamespaceSystem && o.Name == ControllerManager, nil
 	case *LonghornSetting:
 		return o.Name == LonghornNodeDownSetting || o.Name == LonghornDrainSetting, nil
-	case *OperatorResource:
-		trimOperatorResource(kind, o)
 	case *Application:
 		trimApplication(o)
 	case *Repository:

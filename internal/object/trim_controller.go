@@ -40,7 +40,14 @@ func trimController(obj Object) bool {
 		o.Status = appsv1.StatefulSetStatus{Replicas: o.Status.Replicas, UpdateRevision: o.Status.UpdateRevision}
 	case *appsv1.DaemonSet:
 		o.Spec = appsv1.DaemonSetSpec{Selector: o.Spec.Selector, Template: trimTemplate(o.Spec.Template, namespace), UpdateStrategy: o.Spec.UpdateStrategy}
-		o.Status = appsv1.DaemonSetStatus{CurrentNumberScheduled: o.Status.CurrentNumberScheduled}
+		status := appsv1.DaemonSetStatus{CurrentNumberScheduled: o.Status.CurrentNumberScheduled}
+		if o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
+			status.ObservedGeneration, status.UpdatedNumberScheduled = o.Status.ObservedGeneration, o.Status.UpdatedNumberScheduled
+		}
+		o.Status = status
+	case *batchv1.CronJob:
+		template := batchv1.JobTemplateSpec{Spec: batchv1.JobSpec{Template: trimTemplate(o.Spec.JobTemplate.Spec.Template, namespace)}}
+		o.Spec, o.Status = batchv1.CronJobSpec{Schedule: o.Spec.Schedule, Suspend: o.Spec.Suspend, JobTemplate: template}, batchv1.CronJobStatus{}
 	case *batchv1.Job:
 		s := o.Spec
 		o.Spec = batchv1.JobSpec{

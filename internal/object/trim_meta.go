@@ -8,6 +8,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/squall-k8s/squall/internal/redact"
 )
 
 const (
@@ -31,6 +33,9 @@ func trimMeta(kind Kind, obj Object) {
 	}
 	if kind.Info().Namespaced {
 		kept.Namespace = namespaceOf(obj)
+	}
+	if kind == Claims || kind == Volumes {
+		kept.CreationTimestamp = meta.CreationTimestamp
 	}
 	kept.Annotations = trimAnnotations(kind, Key{kept.Namespace, kept.Name}, meta.Annotations)
 	*meta = kept
@@ -70,6 +75,8 @@ func trimAnnotations(kind Kind, owner Key, all map[string]string) (kept map[stri
 		case WaiveAnnotation, TargetAnnotation, corev1.BetaStorageClassAnnotation, DefaultClassAnnotation, networkingv1.AnnotationIsDefaultIngressClass:
 		case corev1.MirrorPodAnnotationKey:
 			value = "mirror"
+		case OptionsAnnotation:
+			value = redact.OptionFile(value)
 		case k3sArgsAnnotation, rke2ArgsAnnotation:
 			value = trimNodeArgs(value)
 		case argoTrackingAnnotation:

@@ -14,14 +14,14 @@ func trimStorage(obj Object) {
 		o.Spec = corev1.PersistentVolumeSpec{
 			PersistentVolumeSource: trimPersistentSource(&s.PersistentVolumeSource),
 			Capacity:               s.Capacity, AccessModes: s.AccessModes, StorageClassName: s.StorageClassName, NodeAffinity: s.NodeAffinity,
-			VolumeMode: trimVolumeMode(s.VolumeMode),
+			VolumeMode: trimVolumeMode(s.VolumeMode), PersistentVolumeReclaimPolicy: s.PersistentVolumeReclaimPolicy,
 		}
 		if ref := s.ClaimRef; ref != nil {
 			o.Spec.ClaimRef = &corev1.ObjectReference{Namespace: ref.Namespace, Name: ref.Name}
 		}
-		o.Status = corev1.PersistentVolumeStatus{Phase: o.Status.Phase}
+		o.Status = corev1.PersistentVolumeStatus{Phase: o.Status.Phase, LastPhaseTransitionTime: o.Status.LastPhaseTransitionTime}
 	case *corev1.PersistentVolumeClaim:
-		o.Spec, o.Status = TrimClaimSpec(&o.Spec), corev1.PersistentVolumeClaimStatus{}
+		o.Spec, o.Status = TrimClaimSpec(&o.Spec), trimClaimStatus(&o.Status)
 	case *storagev1.StorageClass:
 		o.Parameters, o.MountOptions = nil, nil // both can hold credentials
 	case *storagev1.CSIDriver:
@@ -36,6 +36,14 @@ func trimStorage(obj Object) {
 		o.Spec.Source.InlineVolumeSpec = nil
 		o.Status = storagev1.VolumeAttachmentStatus{Attached: o.Status.Attached}
 	}
+}
+
+func trimClaimStatus(s *corev1.PersistentVolumeClaimStatus) corev1.PersistentVolumeClaimStatus {
+	kept := corev1.PersistentVolumeClaimStatus{Capacity: s.Capacity}
+	for _, c := range s.Conditions {
+		kept.Conditions = append(kept.Conditions, corev1.PersistentVolumeClaimCondition{Type: c.Type, Status: c.Status})
+	}
+	return kept
 }
 
 // TrimClaimSpec returns the fields of a claim that Trim keeps.

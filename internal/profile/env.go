@@ -44,6 +44,15 @@ func (env Env) Eval(e Expr) *Value {
 	return left
 }
 
+// Stated is Eval with no defaults: it returns nil unless the resource itself gives the value.
+func (env Env) Stated(e Expr) *Value {
+	c, _ := e.parse() // a malformed one has no alternatives
+	return env.first(slices.DeleteFunc(c.left, func(word string) bool {
+		_, isLiteral := literal(word)
+		return isLiteral
+	}))
+}
+
 func (env Env) first(alternatives []string) *Value {
 	for _, word := range alternatives {
 		if value := env.term(word); value != nil {

@@ -5,6 +5,14 @@ type Makes struct {
 	Pods     []PodGroup `yaml:"pods"`
 	Services []Service  `yaml:"services"`
 	Budgets  []Budget   `yaml:"budgets"`
+	Options  []Options  `yaml:"options"`
+}
+
+// Options is an option file, such as my.cnf, that the operator copies from its resource into a ConfigMap.
+type Options struct {
+	From      Expr   `yaml:"from"`
+	ConfigMap Text   `yaml:"configMap"`
+	Key       string `yaml:"key"`
 }
 
 // Repeat says how many times something is made: once for each round of For in which all of When hold, and none

@@ -3,6 +3,8 @@
 operators:
 - group: mysql.oracle.com
   kind: InnoDBCluster
+  resize: never
+  recreates: false
   controller:
   - labels: {name: mysql-operator}
   - labels: {app.kubernetes.io/name: mysql-operator}
@@ -85,9 +87,14 @@ operators:
     - {name: "{name}-instances", selector: *mysqld, headless: true}
     budgets:
     - {name: "{name}-pdb", selector: *mysqld, maxUnavailable: 1}
+    options:
+    - {from: spec.mycnf, configMap: "{name}-initconf", key: 99-extra.cnf}
 
 - group: pxc.percona.com
   kind: PerconaXtraDBCluster
+  resize: all
+  resizeSwitch: spec.enableVolumeExpansion
+  recreates: true
   controller:
   - labels: {app.kubernetes.io/name: percona-xtradb-cluster-operator}
   - labels: {app.kubernetes.io/name: pxc-operator}
@@ -163,6 +170,8 @@ operators:
 
 - group: postgresql.cnpg.io
   kind: Cluster
+  resize: claims
+  pause: {annotation: cnpg.io/reconciliationLoop, value: disabled}
   controller:
   - labels: {app.kubernetes.io/name: cloudnative-pg}
   budgetField: spec.enablePDB
@@ -234,6 +243,8 @@ operators:
 # Patroni promotes a standby with no help. The operator moves the primary when its node becomes unschedulable.
 - group: acid.zalan.do
   kind: postgresql
+  resize: all
+  recreates: true
   controller:
   - images: [zalando/postgres-operator, acid/postgres-operator]
   marks:
@@ -277,6 +288,8 @@ operators:
 # A StrimziPodSet owns the pods. With node pools, the fields are those of a KafkaNodePool.
 - group: kafka.strimzi.io
   kind: Kafka
+  resize: claims
+  pause: {annotation: strimzi.io/pause-reconciliation, value: "true"}
   controller:
   - labels: {strimzi.io/kind: cluster-operator}
   - labels: {name: strimzi-cluster-operator}
@@ -383,6 +396,9 @@ operators:
 
 - group: clickhouse.altinity.com
   kind: ClickHouseInstallation
+  resize: claims
+  recreates: true
+  pause: {field: spec.suspend, value: "true"}
   controller: &clickhouse
   - images: [altinity/clickhouse-operator]
   marks:
@@ -468,6 +484,7 @@ operators:
 
 - group: etcd.database.coreos.com
   kind: EtcdCluster
+  resize: never
   controller:
   - images: [etcd-operator]
   - labels: {name: etcd-operator}
@@ -497,6 +514,9 @@ operators:
 
 - group: rabbitmq.com
   kind: RabbitmqCluster
+  resize: all
+  recreates: true
+  pause: {label: rabbitmq.com/pauseReconciliation, value: "true"}
   controller:
   - labels: {app.kubernetes.io/name: rabbitmq-cluster-operator, app.kubernetes.io/component: rabbitmq-operator}
   - images: [rabbitmqoperator/cluster-operator, rabbitmq/cluster-operator, rabbitmq-cluster-operator]
@@ -531,6 +551,8 @@ operators:
 
 - group: elasticsearch.k8s.elastic.co
   kind: Elasticsearch
+  resize: all
+  recreates: true
   controller:
   - images: [eck-operator, eck-operator-ubi, eck-operator-fips]
   - labels: {control-plane: elastic-operator}
@@ -610,6 +632,9 @@ operators:
 
 - group: monitoring.coreos.com
   kind: Prometheus
+  resize: restarts
+  recreates: true
+  pause: {field: spec.paused, value: "true"}
   controller: &prometheus
   - images: [prometheus-operator]
   - labels: {app.kubernetes.io/name: prometheus-operator}
@@ -658,6 +683,9 @@ operators:
 # Its members gossip, and any one of them sends alerts.
 - group: monitoring.coreos.com
   kind: Alertmanager
+  resize: restarts
+  recreates: true
+  pause: {field: spec.paused, value: "true"}
   controller: *prometheus
   parts:
   - replicasField: spec.replicas
@@ -693,6 +721,8 @@ operators:
 # Redis is as often a cache as a store, so no kind of it is said to hold data.
 - group: redis.redis.opstreelabs.in
   kind: Redis
+  resize: claims
+  recreates: true
   controller: &opstree
   - images: [opstree/redis-operator, ot-container-kit/redis-operator/redis-operator]
   parts:
@@ -716,6 +746,8 @@ operators:
 
 - group: redis.redis.opstreelabs.in
   kind: RedisReplication
+  resize: claims
+  recreates: true
   controller: *opstree
   parts:
   - name: sentinel
@@ -751,6 +783,8 @@ operators:
 
 - group: redis.redis.opstreelabs.in
   kind: RedisCluster
+  resize: claims
+  recreates: true
   controller: *opstree
   parts:
   - name: followers
@@ -808,6 +842,8 @@ operators:
 
 - group: databases.spotahome.com
   kind: RedisFailover
+  resize: claims
+  recreates: true
   controller:
   - images: [spotahome/redis-operator]
   marks:

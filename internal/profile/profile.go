@@ -22,10 +22,39 @@ type Operator struct {
 	NameLabel string  `yaml:"nameLabel"`
 	// BudgetField is the field that switches off the budgets which the operator makes, such as "spec.enablePDB".
 	BudgetField string `yaml:"budgetField"`
+	// Resize is what it does when a resource's volumes are made larger, once ResizeSwitch is true if it names a field.
+	Resize       Resize `yaml:"resize"`
+	ResizeSwitch string `yaml:"resizeSwitch"`
+	// Recreates says whether it makes a StatefulSet again that was deleted. It is nil if that is unknown.
+	Recreates *bool `yaml:"recreates"`
+	Pause     Pause `yaml:"pause"`
 	// Parts sort its pods. One that matches none is judged as if it had no operator.
 	Parts []Part `yaml:"parts"`
 	// Makes foresees the pods of a resource that is only a manifest so far.
 	Makes Makes `yaml:"makes"`
+}
+
+// Resize is an operator's answer to a larger size in its resource. If it is empty, that is unknown.
+type Resize string
+
+// The answers.
+const (
+	// ResizesNever reads the size only when it makes the StatefulSet.
+	ResizesNever Resize = "never"
+	// ResizesClaims grows the claims, and leaves any claim template as it was.
+	ResizesClaims Resize = "claims"
+	// ResizesAll grows the claims, and brings the claim template up to date.
+	ResizesAll Resize = "all"
+	// ResizesByRestart deletes the StatefulSet with its pods, and grows no claim.
+	ResizesByRestart Resize = "restarts"
+)
+
+// Pause is what keeps an operator's hands off a resource. At most one of Field, Label and Annotation is set.
+type Pause struct {
+	Field      string `yaml:"field"`
+	Label      string `yaml:"label"`
+	Annotation string `yaml:"annotation"`
+	Value      string `yaml:"value"`
 }
 
 // Part is a group of an operator's pods that serves or fails together.

@@ -85,7 +85,7 @@ func gaps(c *cluster.Cluster, doubts []cluster.Doubts) []gap {
 	for _, kind := range c.Absent {
 		// Most clusters lack any given custom kind, and the Lease shifts a time by seconds at most.
 		reported := slices.ContainsFunc(c.Problems, func(p object.Problem) bool { return p.Affects == kind.String() })
-		if !reported && kind != object.Leases && !kind.OnlyForAdmission() && !kind.Info().Custom {
+		if !reported && kind != object.Leases && !kind.Optional() && !kind.Info().Custom {
 			list = append(list, gap{Subject: kind.String(), Reason: "the input holds no " + kind.Info().Kind + ", nor an empty list of them", absent: true})
 		}
 	}

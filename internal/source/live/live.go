@@ -93,7 +93,7 @@ func (r *reader) readKind(ctx context.Context, kind object.Kind, version string)
 		return
 	}
 	err := r.list(ctx, kind, version, metav1.NamespaceAll)
-	if err == nil || kind.OnlyForAdmission() {
+	if err == nil || kind.Optional() {
 		return
 	}
 	problem := object.Problem{Source: kind.String(), Cause: describe(err), Affects: kind.String()}

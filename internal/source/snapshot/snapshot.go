@@ -20,7 +20,7 @@ const (
 	// Kind marks a file as a snapshot.
 	Kind = "SquallSnapshot"
 	// Version is the format that this build writes, and the newest that it reads.
-	Version = 2
+	Version = 3
 )
 
 // Header is everything in a snapshot but its items, which are trimmed Kubernetes objects.
@@ -31,6 +31,8 @@ type Header struct {
 	ServerVersion string    `json:"serverVersion,omitzero"`
 	// Shallow says that the items came from a snapshot of format 1, and lack what that did not keep.
 	Shallow bool `json:"shallow,omitzero"`
+	// BeforeVolumes says the same of format 2.
+	BeforeVolumes bool `json:"beforeVolumes,omitzero"`
 	// Listed tells a kind that has no objects from one that was not read.
 	Listed   []string         `json:"listed"`
 	Problems []object.Problem `json:"problems"`
@@ -44,8 +46,11 @@ func (h *Header) Restore(coverage *object.Coverage) error {
 	if h.SchemaVersion > Version {
 		return fmt.Errorf("this snapshot has format %d, and this squall reads up to format %d; upgrade squall", h.SchemaVersion, Version)
 	}
-	if h.SchemaVersion == 1 || h.Shallow {
-		coverage.MarkShallow()
+	switch coverage.SawFormat(h.SchemaVersion); {
+	case h.Shallow:
+		coverage.SawFormat(1)
+	case h.BeforeVolumes:
+		coverage.SawFormat(2)
 	}
 	coverage.SawTime(h.SavedAt)
 	coverage.SetServerVersion(h.ServerVersion)
@@ -89,7 +94,7 @@ func (s *Snapshot) Add(kind object.Kind, obj object.Object) error {
 // Write writes the snapshot with one object on each line, in a fixed order.
 func (s *Snapshot) Write(w io.Writer) error {
 	header := Header{
-		Kind: Kind, SchemaVersion: Version, Shallow: s.coverage.Shallow(),
+		Kind: Kind, SchemaVersion: Version, Shallow: s.coverage.Shallow(), BeforeVolumes: s.coverage.BeforeVolumes(),
 		SavedAt: s.coverage.SavedAt(), ServerVersion: s.coverage.ServerVersion(), Problems: s.coverage.Problems(),
 	}
 	for kind := range object.KindCount {

@@ -105,7 +105,7 @@ func TestOnlyReviewedFieldsAreKept(t *testing.T) {
 	}
 	// Every kind shares its metadata, and every controller its pod spec.
 	shared := strings.NewReplacer("Pod.spec.", "PodSpec.")
-	prefixes := regexp.MustCompile(`^\w+\.(?:spec\.template\.(spec)|(metadata))\.`)
+	prefixes := regexp.MustCompile(`^\w+\.(?:(?:spec\.jobTemplate\.)?spec\.template\.(spec)|(metadata))\.`)
 	var kept []string
 	for _, match := range regexp.MustCompile(`"@([^"]+)"`).FindAllSubmatch(written(t, s), -1) {
 		field := prefixes.ReplaceAllString(string(match[1]), "Pod.$1$2.")
@@ -165,7 +165,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 
 func TestVersion1StaysShallow(t *testing.T) {
 	saved := written(t, read(t, testdata(t, "version1.json"), new(snapshot.Snapshot)))
-	if !bytes.Contains(saved, []byte(`"schemaVersion":2`)) || !read(t, saved, new(object.Set)).Coverage().Shallow() {
+	if !bytes.Contains(saved, []byte(`"schemaVersion":3`)) || !read(t, saved, new(object.Set)).Coverage().Shallow() {
 		t.Errorf("got %.200s", saved)
 	}
 }

@@ -119,3 +119,27 @@
 - {apiVersion: redis.redis.opstreelabs.in/v1beta2, kind: RedisSentinel, metadata: {name: x}, spec: {size: hunter2}}
 - {apiVersion: databases.spotahome.com/v1, kind: RedisFailover, metadata: {name: x}, spec: {size: hunter2}}
 - {apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: x}, spec: {size: hunter2}}
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata: {name: nightly, namespace: shop}
+spec:
+  schedule: "@daily"
+  jobTemplate:
+    spec:
+      template:
+        spec:
+          containers: [{name: dump, image: dump, env: [{name: LOGIN, value: hunter2}]}]
+---
+apiVersion: mysql.oracle.com/v2
+kind: InnoDBCluster
+metadata: {name: orders, namespace: shop}
+spec:
+  instances: 3
+  secretName: hunter2
+  mycnf: "[mysqld]\nmax_connections=500 # hunter2\nreport_password=hunter2\ninit_connect=hunter2\nhunter2\n"
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: orders-initconf, namespace: shop}
+data: {99-extra.cnf: "[client]\npassword=hunter2\n"}
