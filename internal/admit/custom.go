@@ -37,7 +37,7 @@ type custom struct {
 // Offer keeps what a custom resource says of its pods. As with AddFrom, its faults wait for Apply.
 func (in *Input) Offer(objectType metav1.TypeMeta, text []byte, origin object.Origin) error {
 	group, kind := objectType.GroupVersionKind().Group, objectType.Kind
-	operator := in.operatorFor(group, kind)
+	operator := in.profiles.OperatorFor(group, kind)
 	known, isKnown := object.Lookup(objectType.APIVersion, kind)
 	isArgo := isKnown && known == object.Rollouts
 	if operator == nil && !isArgo && (isKnown || !mayMakePods(group, kind, text)) {
@@ -85,17 +85,6 @@ func (c *custom) digest() uint32 {
 		Argo *argoRollout
 	}{c.plan, c.argo}, jsonv1.DefaultOptionsV1())
 	return crc32.ChecksumIEEE(encoded)
-}
-
-// operatorFor returns the profile of a resource or of one of its pools, or nil.
-func (in *Input) operatorFor(group, kind string) *profile.Operator {
-	for i := range in.profiles.Operators {
-		o := &in.profiles.Operators[i]
-		if o.Group == group && (o.Kind == kind || slices.ContainsFunc(o.Makes.Pods, func(g profile.PodGroup) bool { return g.From == kind })) {
-			return o
-		}
-	}
-	return nil
 }
 
 // mayMakePods spares most objects of a large dump from being parsed. It also knows the kinds whose replicas are

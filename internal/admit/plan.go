@@ -45,8 +45,7 @@ type planner struct {
 
 // makePlan reads a resource, or one of its pools if from names their kind. The key is the resource's.
 func makePlan(operator *profile.Operator, from string, key object.Key, resource *profile.Value) (*plan, error) {
-	env := profile.Env{}.With("name", profile.StringValue(key.Name)).With("pod", profile.StringValue(podName)).
-		With("metadata", resource.Get("metadata")).With("spec", resource.Get("spec"))
+	env := profile.ResourceEnv(key.Name, podName, resource)
 	p, made, makes := &planner{namespace: key.Namespace}, &plan{operator: operator}, &operator.Makes
 	for i := range makes.Pods {
 		if recipe := &makes.Pods[i]; recipe.From == from {
@@ -91,9 +90,9 @@ func (p *planner) fail(err error) { p.err = cmp.Or(p.err, err) }
 
 // rounds returns those in which the conditions hold.
 func (p *planner) rounds(env profile.Env, r profile.Repeat) []profile.Env {
-	all, err := env.Rounds(r)
+	holding, err := env.Holding(r)
 	p.fail(err)
-	return slices.DeleteFunc(all, func(env profile.Env) bool { return !env.Holds(r) })
+	return holding
 }
 
 // decode reads a value into a field. Its errors quote nothing from the resource but keys.

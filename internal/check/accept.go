@@ -95,12 +95,10 @@ func (r *Report) waive() {
 		}
 	})
 	used := make([]bool, len(waivers))
-	expired := func(w declared.Waiver) bool {
-		return !w.Expires.IsZero() && !c.SavedAt.Before(w.Expires.AddDate(0, 0, 1))
-	}
+	expired := func(w declared.Waiver) bool { return w.ExpiredAt(c.SavedAt) }
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) (waived bool) {
 		for i, w := range waivers {
-			if w.Rule == f.Rule && !expired(w) && w.Selects(f.Kind, f.Namespace, f.Name) {
+			if w.Covers(f.Rule, f.Kind, f.Namespace, f.Name, c.SavedAt) {
 				if used[i] = true; !waived {
 					waived, r.Waived = true, append(r.Waived, Waived{f, w})
 				}
@@ -110,7 +108,7 @@ func (r *Report) waive() {
 	})
 	for i, w := range waivers {
 		// What was left out of the report, or could not be read, may be just what it is for.
-		if unseen := len(c.Problems) > 0 || r.Namespace != "" && w.Namespace != r.Namespace; expired(w) || !used[i] && !unseen {
+		if unseen := len(c.Problems) > 0 || w.Rule.IsDrift() || r.Namespace != "" && w.Namespace != r.Namespace; expired(w) || !used[i] && !unseen {
 			stale = append(stale, StaleWaiver{Waiver: w, Expired: expired(w)})
 		}
 	}

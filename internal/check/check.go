@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/drift/hidden"
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/plan"
@@ -30,6 +31,8 @@ type Options struct {
 	// Stranded and Unused are what placing and rendering manifests has found.
 	Stranded []plan.Stranded
 	Unused   []UnusedValue
+	// Hidden is what the cluster's objects say against one another.
+	Hidden hidden.Report
 }
 
 // Report is the result of a check. It is the same on any number of cores.
@@ -48,7 +51,8 @@ type Report struct {
 	Survival Survival
 	// Doubts holds, for each workload, what any of its results rests on.
 	Doubts []cluster.Doubts
-	// Vitals and Stranded are those of the Options.
+	// Vitals, Stranded and Hidden are those of the Options.
+	Hidden   hidden.Report
 	Vitals   *vitals.Readings
 	Stranded []plan.Stranded
 	// Comparison is nil unless the report is narrowed to what a change does.

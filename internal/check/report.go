@@ -13,10 +13,11 @@ import (
 )
 
 func (f *fold) report(failures []Failure, hits []rule.Hit, options *Options) *Report {
-	r := &Report{Cluster: f.c, Namespace: f.namespace, Failures: failures, Doubts: f.doubts, Vitals: options.Vitals, Stranded: options.Stranded}
+	r := &Report{Cluster: f.c, Namespace: f.namespace, Failures: failures, Doubts: f.doubts, Vitals: options.Vitals, Stranded: options.Stranded, Hidden: options.Hidden}
 	f.addLoopFindings()
 	f.addHits(hits)
 	f.addPlanFindings(options)
+	f.addHidden(&options.Hidden)
 	for _, found := range f.findings {
 		if !f.coveredByAnother(found) {
 			found.reach = len(Reach(found.Outages))

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/squall-k8s/squall/internal/check"
+	"github.com/squall-k8s/squall/internal/drift/hidden"
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/report"
@@ -96,6 +97,10 @@ func (a *app) checkModel(ctx context.Context, m *model, options check.Options) (
 	progress := a.newProgress()
 	defer progress.clear()
 	options.Progress = func(done, total int) { progress.show(fmt.Sprintf("simulating: %d of %d failures", done, total)) }
+	if m.objects != nil {
+		options.Hidden = hidden.Find(hidden.Input{Objects: m.objects, Profiles: m.Declared.Profiles})
+		m.objects = nil // a large cluster's memory is better spent on simulating
+	}
 	planned := options
 	planned.Stranded = m.Stranded
 	for _, value := range m.unused {

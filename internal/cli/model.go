@@ -46,6 +46,8 @@ type model struct {
 	unused      []tree.UnusedValue
 	// today is the cluster without the change of --with, or nil.
 	today *cluster.Cluster
+	// objects is the cluster as it was read, and is nil for manifests alone.
+	objects *object.Set
 }
 
 var errWithNoCluster = errors.New("--with needs a live or saved cluster, and -f names only manifests\nto judge manifests together, give -f for each")
@@ -142,7 +144,7 @@ func (a *app) loadCluster(ctx context.Context, in *modelInput, settings declared
 	if err != nil {
 		return nil, err
 	}
-	m := model{Model: plan.Model{Cluster: c}}
+	m := model{Model: plan.Model{Cluster: c}, objects: set}
 	if len(in.with) > 0 {
 		environments, err := a.render(ctx, in, in.with, settings, a.treeOptions(in, c.Version, true))
 		if err != nil {

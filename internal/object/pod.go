@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Owner names an object's controller. The zero value means that it has none.
@@ -76,6 +77,9 @@ func operatorRef(obj metav1.Object) (found *metav1.OwnerReference) {
 	}
 	return found
 }
+
+// Group returns its API group.
+func (o Owner) Group() string { return schema.FromAPIVersionAndKind(o.APIVersion, o.Kind).Group }
 
 // Is reports whether the owner is of the given kind, API group included.
 func (o Owner) Is(kind Kind) bool {

@@ -21,6 +21,11 @@ type variable struct {
 	outer *variable
 }
 
+// ResourceEnv returns the variables that a profile's expressions start from. pod stands for each pod's name.
+func ResourceEnv(name, pod string, resource *Value) Env {
+	return Env{}.With("name", StringValue(name)).With("pod", StringValue(pod)).With("metadata", resource.Get("metadata")).With("spec", resource.Get("spec"))
+}
+
 // With returns the environment with one more variable.
 func (env Env) With(name string, value *Value) Env { return Env{&variable{name, value, 0, env.last}} }
 
@@ -144,6 +149,12 @@ func (env Env) Rounds(r Repeat) ([]Env, error) {
 		rounds = inner
 	}
 	return rounds, nil
+}
+
+// Holding returns the rounds of r in which its conditions hold.
+func (env Env) Holding(r Repeat) ([]Env, error) {
+	all, err := env.Rounds(r)
+	return slices.DeleteFunc(all, func(env Env) bool { return !env.Holds(r) }), err
 }
 
 // members returns the items of a list, or the numbers below a count.

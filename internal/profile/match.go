@@ -59,6 +59,17 @@ func (m Match) runs(images []string) bool {
 	return len(m.Images) == 0
 }
 
+// OperatorFor returns the profile of a resource or of one of its pools, or nil.
+func (s *Set) OperatorFor(group, kind string) *Operator {
+	for i := range s.Operators {
+		o := &s.Operators[i]
+		if o.Group == group && (o.Kind == kind || slices.ContainsFunc(o.Makes.Pods, func(g PodGroup) bool { return g.From == kind })) {
+			return o
+		}
+	}
+	return nil
+}
+
 // OperatorOf returns the operator that a pod belongs to, the name of its resource, and its part. The owner is the
 // custom resource that owns the pod or its controller. The operator is nil if no profile knows the pod.
 func (s *Set) OperatorOf(pod Pod, ownerAPIVersion, ownerKind, ownerName string) (*Operator, string, *Part) {

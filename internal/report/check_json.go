@@ -89,6 +89,9 @@ type findingJSON struct {
 	File      string        `json:"file,omitzero"`
 	Line      int           `json:"line,omitzero"`
 	Mend      string        `json:"mend"`
+	// Details set values side by side, and Steps are shell commands that mend it.
+	Details   []table       `json:"details,omitzero"`
+	Steps     []string      `json:"steps,omitzero"`
 	Scenario  *scenarioJSON `json:"scenario,omitzero"`
 	Scenarios int           `json:"scenarios"`
 	Reaches   []reached     `json:"reaches,omitzero"`
@@ -178,6 +181,7 @@ func findingOf(c *cluster.Cluster, found *check.Finding) findingJSON {
 	f := findingJSON{
 		Rule: t.Rule, Layer: t.Layer, Severity: t.Severity.String(), Kind: t.Kind, Namespace: t.Namespace, Name: t.Name, Change: t.Change,
 		Message: t.message(c), File: t.Origin.File, Line: t.Origin.Line, Mend: t.mend, Scenarios: t.Scenarios, Reaches: reachOf(c, t.Outages),
+		Details: t.tables, Steps: t.steps,
 	}
 	if t.Workload != cluster.None {
 		f.Part = c.Workloads[t.Workload].Part

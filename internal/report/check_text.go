@@ -144,13 +144,18 @@ func (p *page) finding(c *cluster.Cluster, t *told) {
 	p.line(label, piece{bold, t.name(c)}, piece{plain, "    " + t.consequence + caveat(t.Impact) + worse(t)}, t.source())
 	p.sentence(plain, indent, t.reason())
 	p.meanwhile(c, plain, indent, t)
+	p.tables(indent, t.tables)
 	p.mend(indent, t.mend, t.Rule)
+	p.commands(indent, t.steps)
 }
 
 func (p *page) group(c *cluster.Cluster, group []told) {
 	first := &group[0]
 	label, indent := p.label(first)
 	noun := choose(first.Workload != cluster.None, "workload", choose(len(first.Disks) > 0, "claim", strings.ToLower(first.Kind)))
+	if first.Rule.IsDrift() {
+		noun = choose(first.Rule == finding.VolumeOrphan, "volume", "object")
+	}
 	p.line(label, piece{bold, counted(len(group), noun)}, piece{plain, "    " + first.general})
 	shown := group[:p.limit(len(group), choose(first.Severity >= finding.High, 8, 4))]
 	nameWidth := 0
@@ -171,6 +176,9 @@ func (p *page) group(c *cluster.Cluster, group []told) {
 			p.sentence(faint, indent+"  ", t.why)
 		}
 		p.meanwhile(c, faint, indent+"  ", t)
+		if len(t.tables) > 0 {
+			p.commands(indent, t.steps)
+		}
 		mends = addMend(mends, t.mend)
 	}
 	p.more(indent, len(group)-len(shown))

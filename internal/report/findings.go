@@ -7,6 +7,7 @@ import (
 
 	"github.com/squall-k8s/squall/internal/check"
 	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/drift/hidden"
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/sim"
 )
@@ -15,6 +16,7 @@ import (
 type told struct {
 	*check.Finding
 	account
+	evidence
 	// when is "" for a finding that no scenario gave.
 	consequence, when string
 }
@@ -28,6 +30,10 @@ func tellFinding(c *cluster.Cluster, f *check.Finding) told {
 			why:  choose(f.Kind == "Node", "it is the only node", "it holds every node"),
 			mend: choose(f.Kind == "Node", "add nodes", "add nodes in another zone") + ", or keep backups elsewhere",
 		}
+	case f.Rule == finding.DriftHidden:
+		t.consequence, t.account, t.evidence = tellHidden(f.Fact.(*hidden.Drift))
+	case f.Rule == finding.VolumeOrphan:
+		t.consequence, t.account, t.evidence = tellOrphan(f.Fact.(hidden.Orphan))
 	case f.Scenario == nil:
 		t.consequence, t.account = tellFact(c, f)
 	case f.Rule == finding.ControlPlaneQuorum:
@@ -158,7 +164,7 @@ func checkGaps(r *check.Report) []gap {
 	if names := unrequested(c); len(names) > 0 && c.Sized() {
 		list = append(list, gap{Subject: "room for pods with no requests", Reason: "they request no CPU or no memory, so they fit anywhere on paper", Workloads: names})
 	}
-	return slices.Concat(list, planGaps(c, r.Stranded), domainGaps(c), vitalsGaps(c, r.Vitals))
+	return slices.Concat(list, planGaps(c, r.Stranded), domainGaps(c), vitalsGaps(c, r.Vitals), hiddenGaps(&r.Hidden))
 }
 
 // counts returns how many nodes and workloads a report covers.

@@ -108,7 +108,8 @@ func junitDetail(f *findingJSON, style Style) string {
 	if f.File != "" {
 		lines = append(lines, "at "+position(style.relative(f.File), f.Line))
 	}
-	lines = append(lines, "mend: "+f.Mend, style.Program+" explain "+string(f.Rule))
+	lines = append(append(lines, "mend: "+f.Mend), f.detailLines(style)...)
+	lines = append(lines, style.Program+" explain "+string(f.Rule))
 	return strings.Join(allPrintable(lines), "\n")
 }
 

@@ -95,7 +95,7 @@ func markdownGroup(group []*findingJSON, style Style, room int) (text string, sh
 	var mends []string
 	entries.WriteString(heading + "\n\n")
 	for _, f := range group {
-		entry := "- " + markdownSubject(f, style) + ": " + markdownProse(f.Message+f.listing.caveat) + "\n"
+		entry := "- " + markdownSubject(f, style) + ": " + markdownProse(f.Message+f.listing.caveat) + "\n" + f.markdownDetails(style)
 		more := addMend(slices.Clone(mends), "\nMend: "+markdownProse(cmp.Or(f.listing.mend, f.Mend)))
 		size := entries.Len() + len(entry) + len(explain)
 		for _, mend := range more {

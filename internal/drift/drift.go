@@ -1,0 +1,2 @@
+// Package drift holds a repository against a cluster.
+package drift
