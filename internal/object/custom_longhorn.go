@@ -32,8 +32,63 @@ type LonghornReplica struct {
 type LonghornVolume struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
-	Status            struct {
+	Spec              struct {
+		BackupTarget string `json:"backupTargetName,omitzero"`
+	} `json:"spec,omitzero"`
+	Status struct {
+		LastBackupAt  Moment `json:"lastBackupAt,omitzero"`
 		CurrentNodeID string `json:"currentNodeID,omitzero"`
 		State         string `json:"state,omitzero"`
 	} `json:"status"`
+}
+
+// LonghornTarget is a BackupTarget. Longhorn makes one with no URL when it is installed.
+type LonghornTarget struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		// URL is reduced to its scheme and, for a file server, its host.
+		URL string `json:"backupTargetURL,omitzero"`
+	} `json:"spec"`
+	Status struct {
+		Available *bool `json:"available,omitzero"`
+	} `json:"status,omitzero"`
+}
+
+// LonghornBackup is one copy of a volume in a target.
+type LonghornBackup struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Status            struct {
+		State  string `json:"state,omitzero"`
+		Volume string `json:"volumeName,omitzero"`
+		Target string `json:"backupTargetName,omitzero"`
+		Taken  Moment `json:"snapshotCreatedAt,omitzero"`
+		Stored Moment `json:"backupCreatedAt,omitzero"`
+	} `json:"status,omitzero"`
+}
+
+// LonghornSnapshot is kept in a volume's own replicas. Those that Longhorn takes to rebuild one are left out.
+type LonghornSnapshot struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Volume string `json:"volume"`
+	} `json:"spec"`
+	Status struct {
+		Taken       Moment `json:"creationTime,omitzero"`
+		ReadyToUse  bool   `json:"readyToUse,omitzero"`
+		UserCreated bool   `json:"userCreated,omitzero"`
+	} `json:"status,omitzero"`
+}
+
+// LonghornJob is a RecurringJob. A volume's labels name its jobs and its groups.
+type LonghornJob struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Task   string   `json:"task"`
+		Cron   string   `json:"cron"`
+		Groups []string `json:"groups,omitempty"`
+	} `json:"spec"`
 }

@@ -25,7 +25,8 @@ func (c *Count) UnmarshalJSON(text []byte) error {
 type OperatorResource struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              OperatorSpec `json:"spec,omitzero"`
+	Spec              OperatorSpec   `json:"spec,omitzero"`
+	Status            OperatorStatus `json:"status,omitzero"`
 }
 
 // Members returns how many pods a CloudNativePG Cluster or an EtcdCluster wants, and 0 for the other kinds,

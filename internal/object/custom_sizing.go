@@ -11,7 +11,7 @@ import (
 	"github.com/squall-k8s/squall/internal/redact"
 )
 
-// OperatorSpec is as much of a resource's spec as sizes its pods and volumes, as JSON. Decoding is its allowlist.
+// OperatorSpec is as much of a resource's spec as sizes its pods and volumes or tells of backups, as JSON. Decoding is its allowlist.
 type OperatorSpec struct{ JSON string }
 
 // sizingKeys are all that the built-in profiles follow to a count, a claim or a name.
@@ -66,6 +66,10 @@ func keepSizing(under string, value jsontext.Value, depth int) (kept jsontext.Va
 			var options string
 			if key == optionsField && depth == 0 && json.Unmarshal(member, &options, lenient) == nil {
 				members[key], _ = jsontext.AppendQuote(nil, redact.OptionFile(options)) // it is ASCII
+			} else if depth == 0 && isBackupKey(key) {
+				if members[key] = keepBackups(key, member); members[key] == nil {
+					delete(members, key)
+				}
 			} else if !slices.Contains(sizingKeys, key) {
 				delete(members, key)
 			} else if members[key] = keepSizing(key, member, depth+1); members[key] == nil {

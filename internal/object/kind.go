@@ -103,6 +103,26 @@ const (
 	RedisFailovers
 	Rollouts
 
+	VeleroLocations
+	VeleroSchedules
+	VeleroBackups
+	PodVolumeBackups
+	DataUploads
+	VolumeSnapshotClasses
+	VolumeSnapshots
+	LonghornTargets
+	LonghornJobs
+	LonghornBackups
+	LonghornSnapshots
+	CNPGStores
+	CNPGSchedules
+	CNPGBackups
+	K8upSchedules
+	VolSyncSources
+	KastenPolicies
+	StashConfigurations
+	KubeStashConfigurations
+
 	Pods
 	KindCount
 )
@@ -200,6 +220,26 @@ var kinds = [KindCount]KindInfo{
 	RedisSentinels:          custom[OperatorResource]("redis.redis.opstreelabs.in/v1beta2", "RedisSentinel", "redissentinels", true),
 	RedisFailovers:          custom[OperatorResource]("databases.spotahome.com/v1", "RedisFailover", "redisfailovers", true),
 	Rollouts:                custom[OperatorResource]("argoproj.io/v1alpha1", "Rollout", "rollouts", true),
+
+	VeleroLocations:         custom[VeleroLocation]("velero.io/v1", "BackupStorageLocation", "backupstoragelocations", true),
+	VeleroSchedules:         custom[VeleroSchedule]("velero.io/v1", "Schedule", "schedules", true),
+	VeleroBackups:           custom[VeleroBackup]("velero.io/v1", "Backup", "backups", true),
+	PodVolumeBackups:        custom[PodVolumeBackup]("velero.io/v1", "PodVolumeBackup", "podvolumebackups", true),
+	DataUploads:             custom[DataUpload]("velero.io/v2alpha1", "DataUpload", "datauploads", true),
+	VolumeSnapshotClasses:   custom[VolumeSnapshotClass]("snapshot.storage.k8s.io/v1", "VolumeSnapshotClass", "volumesnapshotclasses", false),
+	VolumeSnapshots:         custom[VolumeSnapshot]("snapshot.storage.k8s.io/v1", "VolumeSnapshot", "volumesnapshots", true),
+	LonghornTargets:         custom[LonghornTarget]("longhorn.io/v1beta2", "BackupTarget", "backuptargets", true),
+	LonghornJobs:            custom[LonghornJob]("longhorn.io/v1beta2", "RecurringJob", "recurringjobs", true),
+	LonghornBackups:         custom[LonghornBackup]("longhorn.io/v1beta2", "Backup", "backups", true),
+	LonghornSnapshots:       custom[LonghornSnapshot]("longhorn.io/v1beta2", "Snapshot", "snapshots", true),
+	CNPGStores:              custom[CNPGStore]("barmancloud.cnpg.io/v1", "ObjectStore", "objectstores", true),
+	CNPGSchedules:           custom[CNPGSchedule]("postgresql.cnpg.io/v1", "ScheduledBackup", "scheduledbackups", true),
+	CNPGBackups:             custom[CNPGBackup]("postgresql.cnpg.io/v1", "Backup", "backups", true),
+	K8upSchedules:           custom[OtherBackup]("k8up.io/v1", "Schedule", "schedules", true),
+	VolSyncSources:          custom[OtherBackup]("volsync.backube/v1alpha1", "ReplicationSource", "replicationsources", true),
+	KastenPolicies:          custom[OtherBackup]("config.kio.kasten.io/v1alpha1", "Policy", "policies", true),
+	StashConfigurations:     custom[OtherBackup]("stash.appscode.com/v1beta1", "BackupConfiguration", "backupconfigurations", true),
+	KubeStashConfigurations: custom[OtherBackup]("core.kubestash.com/v1alpha1", "BackupConfiguration", "backupconfigurations", true),
 
 	Pods: info[corev1.Pod](corev1.SchemeGroupVersion, "Pod", "pods", true),
 }

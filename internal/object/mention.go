@@ -78,7 +78,7 @@ func ConfigMapMentions(c *corev1.ConfigMap) (mentions []Mention) {
 	return mentions
 }
 
-// trimConfigMap reports false for a ConfigMap that names no host, and holds no options of an operator's.
+// trimConfigMap reports false for a ConfigMap that names no host, and holds no options of an operator's or policies of Velero's.
 func trimConfigMap(c *corev1.ConfigMap) bool {
 	hosts := map[string]string{}
 	for key, value := range c.Data {
@@ -91,6 +91,7 @@ func trimConfigMap(c *corev1.ConfigMap) bool {
 		hasOptions = true
 		metav1.SetMetaDataAnnotation(&c.ObjectMeta, OptionsAnnotation, options) // trimMeta reduces it
 	}
+	hasPolicies := notePolicies(c)
 	*c = corev1.ConfigMap{ObjectMeta: c.ObjectMeta, Data: hosts}
-	return len(hosts) > 0 || hasOptions
+	return len(hosts) > 0 || hasOptions || hasPolicies
 }

@@ -33,6 +33,8 @@ type Pod struct {
 	Operator Owner
 	// Annotations holds WaiveAnnotation and TargetAnnotation, or is nil.
 	Annotations map[string]string
+	// VolumeChoice is nil for most pods.
+	VolumeChoice *VolumeChoice
 	// Template.Spec has no node name.
 	Template
 	// Node is where the pod is bound, or "".
@@ -89,17 +91,18 @@ func (o Owner) Is(kind Kind) bool {
 
 func (t *interner) pod(p *corev1.Pod) *Pod {
 	pod := &Pod{
-		Namespace:   p.Namespace,
-		Name:        p.Name,
-		Owner:       ownerOf(p),
-		Operator:    operatorOf(p),
-		Annotations: ownAnnotations(p),
-		Node:        p.Spec.NodeName,
-		Edited:      p.Generation > 1 && p.DeletionTimestamp == nil,
-		Pending:     p.Status.Phase != corev1.PodRunning,
-		Ready:       len(p.Status.Conditions) > 0 && p.Status.Conditions[0].Status == corev1.ConditionTrue,
-		Terminating: p.DeletionTimestamp != nil,
-		Mirror:      p.Annotations[corev1.MirrorPodAnnotationKey] != "",
+		Namespace:    p.Namespace,
+		Name:         p.Name,
+		Owner:        ownerOf(p),
+		Operator:     operatorOf(p),
+		Annotations:  ownAnnotations(p),
+		VolumeChoice: volumeChoiceOf(p),
+		Node:         p.Spec.NodeName,
+		Edited:       p.Generation > 1 && p.DeletionTimestamp == nil,
+		Pending:      p.Status.Phase != corev1.PodRunning,
+		Ready:        len(p.Status.Conditions) > 0 && p.Status.Conditions[0].Status == corev1.ConditionTrue,
+		Terminating:  p.DeletionTimestamp != nil,
+		Mirror:       p.Annotations[corev1.MirrorPodAnnotationKey] != "",
 	}
 	pod.Running = pod.Ready || len(p.Status.ContainerStatuses) > 0
 	pod.Mirror = pod.Mirror || pod.Owner.Is(Nodes)

@@ -87,7 +87,7 @@ func trimBody(kind Kind, obj Object, coverage *Coverage) (bool, error) {
 		*storagev1.CSIDriver, *storagev1.CSINode, *storagev1.VolumeAttachment:
 		trimStorage(obj)
 	default:
-		return trimController(obj), nil
+		return trimController(obj) && trimBackup(obj, coverage), nil
 	}
 	return true, nil
 }

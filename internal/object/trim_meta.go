@@ -3,6 +3,7 @@ package object
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -34,8 +35,11 @@ func trimMeta(kind Kind, obj Object) {
 	if kind.Info().Namespaced {
 		kept.Namespace = namespaceOf(obj)
 	}
-	if kind == Claims || kind == Volumes {
+	if kind.keepsAge() {
 		kept.CreationTimestamp = meta.CreationTimestamp
+	}
+	if kind == Claims { // it tells a copy of this claim from one of an earlier claim of the same name
+		kept.UID = meta.UID
 	}
 	kept.Annotations = trimAnnotations(kind, Key{kept.Namespace, kept.Name}, meta.Annotations)
 	*meta = kept
@@ -47,7 +51,7 @@ func namespaceOf(obj metav1.Object) string {
 
 func trimLabels(kind Kind, obj Object) map[string]string {
 	switch obj.(type) {
-	case *corev1.Pod, *corev1.Node, *corev1.Namespace, *corev1.PersistentVolume, *OperatorResource:
+	case *corev1.Pod, *corev1.Node, *corev1.Namespace, *corev1.PersistentVolume, *corev1.PersistentVolumeClaim, *OperatorResource:
 		return obj.GetLabels()
 	case *networkingv1.IngressClass: // a chart gives these to its controller's pods too
 		return pick(obj.GetLabels(), "app.kubernetes.io/name", appInstance)
@@ -57,7 +61,7 @@ func trimLabels(kind Kind, obj Object) map[string]string {
 	if kind.MakesPods() {
 		return deployerLabels(obj.GetLabels())
 	}
-	return nil
+	return backupLabels(obj)
 }
 
 func trimOwners(obj metav1.Object) (kept []metav1.OwnerReference) {
@@ -73,6 +77,11 @@ func trimAnnotations(kind Kind, owner Key, all map[string]string) (kept map[stri
 	for key, value := range all {
 		switch key {
 		case WaiveAnnotation, TargetAnnotation, corev1.BetaStorageClassAnnotation, DefaultClassAnnotation, networkingv1.AnnotationIsDefaultIngressClass:
+		case SnapshotClassKey, DefaultSnapshotClassAnnotation:
+		case optInAnnotation, optOutAnnotation, unmountedAnnotation:
+			value = volumeNames(value)
+		case policyAnnotation:
+			value = trimPolicies(value)
 		case corev1.MirrorPodAnnotationKey:
 			value = "mirror"
 		case OptionsAnnotation:
@@ -84,7 +93,9 @@ func trimAnnotations(kind Kind, owner Key, all map[string]string) (kept map[stri
 				continue
 			}
 		default:
-			continue
+			if !strings.HasPrefix(key, SnapshotClassKey+"_") {
+				continue
+			}
 		}
 		if kept == nil {
 			kept = map[string]string{}

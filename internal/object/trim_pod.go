@@ -9,6 +9,7 @@ import (
 )
 
 func trimPod(p *corev1.Pod) {
+	noteUnmounted(p)
 	p.Spec = trimPodSpec(&p.Spec, namespaceOf(p), isControlPlanePod(p))
 	status := corev1.PodStatus{Phase: p.Status.Phase, StartTime: p.Status.StartTime}
 	for _, c := range p.Status.Conditions {
@@ -84,6 +85,8 @@ func trimContainer(c *corev1.Container, spec *corev1.PodSpec, namespace string, 
 	}
 	if controlPlane {
 		kept.Args = timingFlags(strings.Join(slices.Concat(c.Command, c.Args), " "))
+	} else {
+		kept.Args = veleroFlags(c)
 	}
 	if c.Lifecycle != nil && c.Lifecycle.PreStop != nil && c.Lifecycle.PreStop.Sleep != nil {
 		kept.Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Sleep: c.Lifecycle.PreStop.Sleep}}

@@ -53,6 +53,8 @@ func (f filler) fill(v reflect.Value, path string) {
 		field.Time = time.Date(2026, 1, 1+f.choose(9), 0, 0, 0, 0, time.UTC)
 	case *object.OperatorSpec:
 		field.JSON = []string{"", `{"instances":3,"storage":{"size":"1Gi"}}`}[f.choose(2)]
+	case *object.Moment:
+		*field = object.Moment(f.choose(3)) * 1e9
 	case *metav1.MicroTime, *metav1.FieldsV1:
 	default:
 		f.fillByKind(v, path)

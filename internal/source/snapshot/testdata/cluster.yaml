@@ -143,3 +143,55 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: orders-initconf, namespace: shop}
 data: {99-extra.cnf: "[client]\npassword=hunter2\n"}
+---
+apiVersion: v1
+kind: List
+items:
+- apiVersion: velero.io/v1
+  kind: BackupStorageLocation
+  metadata: {name: default, namespace: velero}
+  spec: {provider: aws, default: true, objectStorage: {bucket: copies, caCert: hunter2}, config: {s3Url: "https://u:hunter2@s3.lan/hunter2", kmsKeyId: hunter2}}
+  status: {phase: Available, message: hunter2}
+- apiVersion: velero.io/v1
+  kind: Schedule
+  metadata: {name: nightly, namespace: velero}
+  spec: {schedule: "@daily", template: {resourcePolicy: {kind: configmap, name: policies}, hooks: {resources: [{pre: [{exec: {command: [hunter2]}}]}]}}}
+- apiVersion: velero.io/v1
+  kind: Backup
+  metadata: {name: nightly-1, namespace: velero, labels: {velero.io/schedule-name: nightly, note: hunter2}}
+  spec: {includedNamespaces: [shop], excludedNamespaceScopedResources: [secrets]}
+  status: {phase: Completed, startTimestamp: "2026-03-01T00:00:00Z", failureReason: hunter2, validationErrors: [hunter2]}
+- apiVersion: velero.io/v1
+  kind: PodVolumeBackup
+  metadata: {name: nightly-1-a, namespace: velero, labels: {velero.io/backup-name: nightly-1}, annotations: {velero.io/pvc-name: data-db-0}}
+  spec: {pod: {namespace: shop, name: db-0}, volume: data, repoIdentifier: hunter2, tags: {note: hunter2}}
+  status: {phase: Completed, startTimestamp: "2026-03-01T00:00:05Z", message: hunter2}
+- {apiVersion: velero.io/v2alpha1, kind: DataUpload, metadata: {name: x}, spec: {sourcePVC: x, dataMoverConfig: {key: hunter2}}, status: {message: hunter2}}
+- apiVersion: v1
+  kind: ConfigMap
+  metadata: {name: policies, namespace: velero}
+  data:
+    policies.yaml: |
+      version: v1 # hunter2
+      volumePolicies:
+      - conditions: {csi: {driver: nfs.csi.k8s.io, volumeAttributes: {key: hunter2}}}
+        action: {type: skip, parameters: {key: hunter2}}
+- {apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotClass, metadata: {name: x}, driver: x, parameters: {key: hunter2}}
+- {apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshot, metadata: {name: x}, status: {error: {message: hunter2}}}
+- {apiVersion: longhorn.io/v1beta2, kind: BackupTarget, metadata: {name: x}, spec: {backupTargetURL: "cifs://u:hunter2@nas/hunter2"}}
+- {apiVersion: longhorn.io/v1beta2, kind: RecurringJob, metadata: {name: x}, spec: {task: backup, cron: "@daily", labels: {key: hunter2}}}
+- {apiVersion: longhorn.io/v1beta2, kind: Backup, metadata: {name: x}, status: {url: hunter2, error: hunter2, backupCreatedAt: hunter2}}
+- {apiVersion: longhorn.io/v1beta2, kind: Snapshot, metadata: {name: x}, status: {userCreated: true, error: hunter2}}
+- {apiVersion: barmancloud.cnpg.io/v1, kind: ObjectStore, metadata: {name: x}, spec: {configuration: {endpointURL: "https://u:hunter2@s3.lan"}}}
+- {apiVersion: postgresql.cnpg.io/v1, kind: ScheduledBackup, metadata: {name: x}, status: {error: hunter2}}
+- {apiVersion: postgresql.cnpg.io/v1, kind: Backup, metadata: {name: x}, status: {endpointURL: "https://s3.lan/?key=hunter2", commandOutput: hunter2}}
+- apiVersion: postgresql.cnpg.io/v1
+  kind: Cluster
+  metadata: {name: saved}
+  spec: {backup: {barmanObjectStore: {endpointURL: "https://u:hunter2@s3.lan", destinationPath: hunter2}}, plugins: [{parameters: {key: hunter2}}]}
+  status: {conditions: [{type: ContinuousArchiving, status: "False", message: hunter2}]}
+- {apiVersion: k8up.io/v1, kind: Schedule, metadata: {name: x}, spec: {password: hunter2}}
+- {apiVersion: volsync.backube/v1alpha1, kind: ReplicationSource, metadata: {name: x}, spec: {password: hunter2}}
+- {apiVersion: config.kio.kasten.io/v1alpha1, kind: Policy, metadata: {name: x}, spec: {password: hunter2}}
+- {apiVersion: stash.appscode.com/v1beta1, kind: BackupConfiguration, metadata: {name: x}, spec: {password: hunter2}}
+- {apiVersion: core.kubestash.com/v1alpha1, kind: BackupConfiguration, metadata: {name: x}, spec: {password: hunter2}}
