@@ -31,7 +31,7 @@ func TestImportDirection(t *testing.T) {
 	// These must test in seconds and give the same answer anywhere.
 	pure := []string{"object", "timing", "finding", "profile", "spelling", "vitals", "declared", "admit", "cluster", "sched", "sim", "rule", "plan", "check", "patch", "fix"}
 	impure := []string{"os", "io", "net", "k8s.io/client-go", internal + "source", internal + "config"}
-	testOnly := []string{"testcluster", "differential"}
+	testOnly := []string{"testcluster", "testbrowser", "differential"}
 	layerOf := func(name string) int {
 		return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) })
 	}

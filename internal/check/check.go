@@ -49,6 +49,8 @@ type Report struct {
 	// Failures holds every scenario, with the most harmful first.
 	Failures []Failure
 	Survival Survival
+	// Standings holds, for each workload, where Survival counts it.
+	Standings []Standing
 	// Doubts holds, for each workload, what any of its results rests on.
 	Doubts []cluster.Doubts
 	// Vitals, Stranded and Hidden are those of the Options.
@@ -103,6 +105,8 @@ type Failure struct {
 	Impaired int
 	// Headless says that it stops the control plane.
 	Headless bool
+	// Result is nil until the report is narrated.
+	Result *sim.Result
 	// Shortfalls is empty if what it takes fits on the rest.
 	Shortfalls    []sim.Shortfall
 	idleDisksLost []cluster.VolumeID

@@ -51,12 +51,14 @@ func (f *fold) report(failures []Failure, hits []rule.Hit, options *Options) *Re
 		return cmp.Or(compareBools(b.Headless, a.Headless), cmp.Compare(b.Reach(), a.Reach()), cmp.Compare(b.Stuck, a.Stuck),
 			cmp.Compare(b.Outage, a.Outage), cmp.Compare(b.Short, a.Short), cmp.Compare(a.Scenario.rank, b.Scenario.rank))
 	})
+	r.Standings = make([]Standing, len(f.c.Workloads))
 	for id := range f.c.Workloads {
 		if w := &f.c.Workloads[id]; f.covers(w.Namespace) {
 			r.Doubts[id] |= w.Doubts
-			r.Survival.count(w, f.fates[id])
+			r.Standings[id] = standingOf(w, f.fates[id])
 		}
 	}
+	r.Survival = survivalOf(r.Standings)
 	return r
 }
 
@@ -130,27 +132,6 @@ func (f *fold) coveredByAnother(found *Finding) bool {
 		return other(finding.ColocatedReplicas) != nil || quorum != nil && quorum.Severity > finding.Low
 	}
 	return false
-}
-
-func (s *Survival) count(w *cluster.Workload, worst fate) {
-	switch {
-	case !w.IsService():
-	case w.Doubts&(cluster.DoubtOwner|cluster.DoubtPods|cluster.DoubtPodZone) != 0:
-		s.Unknown++
-	case w.Ready == 0 && w.Desired == 0:
-	case w.Ready == 0:
-		s.Down++
-	case worst == stuck:
-		s.Stuck++
-	case worst == headless:
-		s.Headless++
-	case worst == outage:
-		s.Outage++
-	case worst == impaired:
-		s.Impaired++
-	default:
-		s.Serving++
-	}
 }
 
 // diskFindings covers the disks that replacing the nodes would cost, beyond the findings of workloads. On

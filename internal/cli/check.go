@@ -34,7 +34,7 @@ and the restart and the replacement of all nodes. Report one finding for each ro
 
 Exit status: 0 nothing is at or above --fail-on; 1 something is; 2 the check could not be done;
 3 nothing is, but part of the input could not be read.` + inputHelp,
-		Example: a.examples("check", "check --demo", "check -f cluster.json -o json", "check -n shop --fail-on medium",
+		Example: a.examples("check", "check --demo", "check -f cluster.json -o json", "check -o html > report.html", "check -n shop --fail-on medium",
 			"check -f chart/ --values prod.yaml", "check --with manifests/"),
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -89,8 +89,22 @@ func (a *app) runCheck(ctx context.Context, options *checkOptions) error {
 			return err
 		}
 		reports[i].Accept(baseline)
+		if options.format.value == "html" {
+			if err := a.narrate(ctx, reports[i]); err != nil {
+				return err
+			}
+		}
 	}
 	return a.reportCheck(&options.output, reports)
+}
+
+// narrate readies a report for the HTML page.
+func (a *app) narrate(ctx context.Context, r *check.Report) error {
+	progress := a.newProgress()
+	defer progress.clear()
+	return r.Narrate(ctx, func(done, total int) {
+		progress.show(fmt.Sprintf("recording timelines: %d of %d failures", done, total))
+	})
 }
 
 func (a *app) checkModel(ctx context.Context, m *model, options check.Options) (*check.Report, error) {

@@ -86,27 +86,40 @@ func unrequested(c *cluster.Cluster) (names []string) {
 	return names
 }
 
-func (p *page) capacity(r *check.Report) {
+// capacityWords has a sentence for each target whose pods do not fit on the rest, and then some on the whole.
+func capacityWords(r *check.Report) (shortfalls, notes []string) {
 	if !r.Cluster.Sized() || r.Cluster.NodeCount == 1 {
-		return
+		return nil, nil
 	}
-	list := capacity(r)
-	short := slices.DeleteFunc(slices.Clone(list), func(e capacityJSON) bool { return e.Fits })
-	p.heading("Capacity")
-	shown := p.limit(len(short), 3)
-	for _, entry := range short[:shown] {
+	for _, entry := range slices.DeleteFunc(capacity(r), func(e capacityJSON) bool { return e.Fits }) {
 		pods := 0
 		for _, addition := range entry.Add {
 			pods += addition.Pods
 		}
-		p.sentence(plain, "  ", fmt.Sprintf("without %s, no node takes %s: %s", strings.Replace(entry.Target, "/", " ", 1), counted(pods, "pod"), additionWords(entry.Add)))
+		shortfalls = append(shortfalls, fmt.Sprintf("without %s, no node takes %s: %s", strings.Replace(entry.Target, "/", " ", 1), counted(pods, "pod"), additionWords(entry.Add)))
 	}
-	p.more("  ", len(short)-shown)
-	if len(short) == 0 {
-		p.sentence(plain, "  ", "the rest has room for the pods of any one "+domainKinds(r))
+	if len(shortfalls) == 0 {
+		notes = append(notes, "the rest has room for the pods of any one "+domainKinds(r))
 	}
 	if unsure := len(unrequested(r.Cluster)); unsure > 0 {
-		p.sentence(plain, "  ", "this is unsure, as "+counted(unsure, "workload")+choose(unsure == 1, " requests", " request")+" no CPU or no memory")
+		notes = append(notes, "this is unsure, as "+counted(unsure, "workload")+choose(unsure == 1, " requests", " request")+" no CPU or no memory")
+	}
+	return shortfalls, notes
+}
+
+func (p *page) capacity(r *check.Report) {
+	shortfalls, notes := capacityWords(r)
+	if len(shortfalls)+len(notes) == 0 {
+		return
+	}
+	p.heading("Capacity")
+	shown := p.limit(len(shortfalls), 3)
+	for _, sentence := range shortfalls[:shown] {
+		p.sentence(plain, "  ", sentence)
+	}
+	p.more("  ", len(shortfalls)-shown)
+	for _, sentence := range notes {
+		p.sentence(plain, "  ", sentence)
 	}
 }
 

@@ -8,13 +8,19 @@ import (
 )
 
 // Formats lists what Check can write.
-func Formats() []string { return []string{"text", "json", "markdown", "sarif", "junit", "prometheus"} }
+func Formats() []string {
+	return []string{"text", "json", "markdown", "sarif", "junit", "html", "prometheus"}
+}
 
-// Check writes the reports, one for each environment, in one of Formats.
+// Check writes the reports, one for each environment, in one of Formats. For html they must have been narrated.
 func Check(w io.Writer, format string, reports []*check.Report, style Style) error {
 	if format == "text" {
 		return checkText(w, reports, style)
 	}
+	return checkDocument(reports).write(w, format, style)
+}
+
+func checkDocument(reports []*check.Report) *document {
 	all, namespace := newMerger(), ""
 	for _, r := range reports {
 		d := documentOf(r)
@@ -29,7 +35,8 @@ func Check(w io.Writer, format string, reports []*check.Report, style Style) err
 	if len(reports) > 1 {
 		d.scope += " in " + counted(len(reports), "environment")
 	}
-	return d.write(w, format, style)
+	d.reports = reports
+	return d
 }
 
 func checkText(w io.Writer, reports []*check.Report, style Style) error {
@@ -56,6 +63,8 @@ func (d *document) write(w io.Writer, format string, style Style) error {
 		return JSON(w, d.sarif(style))
 	case "junit":
 		return d.writeJUnit(w, style)
+	case "html":
+		return d.writeHTML(w, style, nil)
 	case "prometheus":
 		return writeText(w, d.prometheus())
 	}

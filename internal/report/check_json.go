@@ -28,6 +28,8 @@ type document struct {
 	Environments []string `json:"environments,omitzero"`
 	// command is the one that reports, and scope says in a few words what it looked at.
 	command, scope string
+	// reports are those that it was made of, if anything was simulated.
+	reports []*check.Report
 }
 
 // mostFailures is the length of worstFailures.
@@ -100,6 +102,8 @@ type findingJSON struct {
 	Environments []string `json:"environments,omitzero"`
 	*effectJSON
 	listing listing
+	// consequence is the start of Message that says what happens, or "".
+	consequence string
 }
 
 // effectJSON is what a scenario does to a workload.
@@ -181,7 +185,7 @@ func findingOf(c *cluster.Cluster, found *check.Finding) findingJSON {
 	f := findingJSON{
 		Rule: t.Rule, Layer: t.Layer, Severity: t.Severity.String(), Kind: t.Kind, Namespace: t.Namespace, Name: t.Name, Change: t.Change,
 		Message: t.message(c), File: t.Origin.File, Line: t.Origin.Line, Mend: t.mend, Scenarios: t.Scenarios, Reaches: reachOf(c, t.Outages),
-		Details: t.tables, Steps: t.steps,
+		Details: t.tables, Steps: t.steps, consequence: t.consequence,
 	}
 	if t.Workload != cluster.None {
 		f.Part = c.Workloads[t.Workload].Part

@@ -25,9 +25,7 @@ func (p *page) check(r *check.Report) {
 	if worst := worstFailures(r, 3); len(worst) > 0 && r.Cluster.NodeCount > 1 && r.Comparison == nil {
 		p.heading("Worst failures")
 		for _, failure := range worst {
-			p.sentence(plain, "  ", fmt.Sprintf("when %s: %s%s down%s%s", when(failure.Scenario), choose(failure.Headless, "the control plane and ", ""),
-				counted(failure.Stuck+failure.Outage, "workload"), choose(failure.Stuck > 0, fmt.Sprintf(", %d until someone acts", failure.Stuck), ""),
-				choose(failure.Impaired > 0, fmt.Sprintf(", %d more impaired", failure.Impaired), "")))
+			p.sentence(plain, "  ", "when "+when(failure.Scenario)+": "+toll(failure.Headless, failure.Stuck, failure.Outage, failure.Impaired))
 		}
 		s := worst[0].Scenario
 		p.line(piece{plain, "  step by step: "}, piece{cyan, fmt.Sprintf("%s simulate %s %s", p.Program, s.Mode, shellWord(s.Targets[0]))})
@@ -38,6 +36,12 @@ func (p *page) check(r *check.Report) {
 	}
 	p.waived(r)
 	p.limits(checkGaps(r), assumptions(r.Cluster, true))
+}
+
+// toll counts what one failure takes.
+func toll(headless bool, stuck, outage, impaired int) string {
+	return choose(headless, "the control plane and ", "") + counted(stuck+outage, "workload") + " down" +
+		choose(stuck > 0, fmt.Sprintf(", %d until someone acts", stuck), "") + choose(impaired > 0, fmt.Sprintf(", %d more impaired", impaired), "")
 }
 
 func (p *page) waived(r *check.Report) {
@@ -64,10 +68,13 @@ func (p *page) summary(r *check.Report) {
 		p.sentence(plain, "", comparisonWords(len(r.Findings), len(r.Comparison.Before.Findings), r.Comparison.Unchanged, stoppedOf(r.Comparison)))
 	}
 	p.incomplete(r.Cluster)
-	s := r.Survival
-	if s == (check.Survival{}) {
-		return
+	if r.Survival != (check.Survival{}) {
+		p.sentence(plain, "", survivalWords(r))
 	}
+}
+
+func survivalWords(r *check.Report) string {
+	s := r.Survival
 	parts := []string{fmt.Sprintf("%d %s the loss of any %s", s.Serving, choose(s.Serving == 1, "survives", "survive"), domainKinds(r))}
 	for _, part := range []struct {
 		count int
@@ -80,7 +87,7 @@ func (p *page) summary(r *check.Report) {
 			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.words))
 		}
 	}
-	p.sentence(plain, "", "Of "+counted(s.Serving+s.Impaired+s.Outage+s.Stuck+s.Headless+s.Unknown+s.Down, "service")+", "+strings.Join(parts, ", ")+".")
+	return "Of " + counted(s.Serving+s.Impaired+s.Outage+s.Stuck+s.Headless+s.Unknown+s.Down, "service") + ", " + strings.Join(parts, ", ") + "."
 }
 
 // together reports whether a finding is that a scenario takes all replicas, because they are or may be in one place.

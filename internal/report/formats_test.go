@@ -47,7 +47,11 @@ func demoReport(t *testing.T) *check.Report {
 		t.Fatal(err)
 	}
 	c := must(cluster.Build(set, must(config.Load(""))(t)))(t)
-	return must(check.Run(t.Context(), c, check.Options{}))(t)
+	r := must(check.Run(t.Context(), c, check.Options{}))(t)
+	if err := r.Narrate(t.Context(), nil); err != nil {
+		t.Fatal(err)
+	}
+	return r
 }
 
 // variant copies as much of a report as the tests change.

@@ -106,7 +106,7 @@ func (p *page) impacts(s Simulation, impacts []sim.Impact) {
 			ownPods = append(ownPods, workloadName(&c.Workloads[i.Workload]))
 			return true
 		}
-		return i.Outcome == sim.Unaffected && len(i.Causes) == 0 && i.After == i.Before
+		return unharmed(&i)
 	})
 	shown := impacts[:p.limit(len(impacts), 50)]
 	nameWidth := 0
@@ -136,10 +136,10 @@ func (p *page) impacts(s Simulation, impacts []sim.Impact) {
 	}
 }
 
-func (p *page) outages(s Simulation) {
-	var lines []string
+// outageLines names at most so many of the workloads that each outage reaches.
+func (s Simulation) outageLines(most int) (lines []string) {
 	for i, outage := range s.Result.Outages {
-		effect := meanwhile(s.Cluster, s.Result.Outages[i:i+1], choose(p.All, len(s.Cluster.Workloads), 3))
+		effect := meanwhile(s.Cluster, s.Result.Outages[i:i+1], most)
 		if s.Cluster.Providers[outage.Provider].Kind == cluster.ControlPlanePart {
 			effect = outageWords(s.Cluster, &outage)
 		}
@@ -147,6 +147,11 @@ func (p *page) outages(s Simulation) {
 			lines = append(lines, providerName(s.Cluster, outage.Provider)+choose(outage.Partial, " falters ", " is down ")+lasting(outage.Downtime)+": "+effect)
 		}
 	}
+	return lines
+}
+
+func (p *page) outages(s Simulation) {
+	lines := s.outageLines(choose(p.All, len(s.Cluster.Workloads), 3))
 	if len(lines) > 0 {
 		p.heading("What others need")
 	}

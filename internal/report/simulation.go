@@ -29,29 +29,34 @@ type waitingPod struct {
 	// Replacement says that it is the pod made in place of Pod that waits.
 	Replacement bool   `json:"replacement"`
 	Reason      string `json:"reason"`
+	id          cluster.PodID
 }
 
 func (s Simulation) waiting() []waitingPod {
-	c, pods := s.Cluster, []waitingPod{}
+	pods := []waitingPod{}
 	for i := range s.Result.Impacts {
-		impact := &s.Result.Impacts[i]
-		for j := range impact.Causes {
-			cause := &impact.Causes[j]
-			pod := waitingPod{c.Workloads[impact.Workload].Namespace, c.Pods[cause.Pod].Name, true, ""}
-			switch {
-			case cause.Verdict != nil:
-				pod.Reason = "Pending: " + Verdict(c, cause.Verdict)
-			case cause.Provider != cluster.None && cause.Edge == nil && cause.Wait == cluster.Never && cause.Rule != finding.ControlPlaneQuorum && cause.Detail != sim.NoFailover:
-				pod.Replacement, pod.Reason = false, "waits for "+providerName(c, cause.Provider)
-			case cause.Rule == finding.VolumeAttachStuck && cause.Detail != sim.ForcedDetach:
-				pod.Reason = "ContainerCreating: Multi-Attach error for " + teller{c, impact, cause}.volume() + ", which is attached to node " + nodeName(c, cause.Node)
-			case (cause.Rule == finding.StatefulSetStuck || cause.Rule == finding.JobStuck) && !cause.Secondary:
-				pod.Replacement, pod.Reason = false, "Terminating: node "+nodeName(c, cause.Node)+" never confirms that it has stopped"
-			default:
-				continue
-			}
-			pods = append(pods, pod)
+		pods = append(pods, waitingOf(s.Cluster, &s.Result.Impacts[i])...)
+	}
+	return pods
+}
+
+func waitingOf(c *cluster.Cluster, impact *sim.Impact) (pods []waitingPod) {
+	for j := range impact.Causes {
+		cause := &impact.Causes[j]
+		pod := waitingPod{c.Workloads[impact.Workload].Namespace, c.Pods[cause.Pod].Name, true, "", cause.Pod}
+		switch {
+		case cause.Verdict != nil:
+			pod.Reason = "Pending: " + Verdict(c, cause.Verdict)
+		case cause.Provider != cluster.None && cause.Edge == nil && cause.Wait == cluster.Never && cause.Rule != finding.ControlPlaneQuorum && cause.Detail != sim.NoFailover:
+			pod.Replacement, pod.Reason = false, "waits for "+providerName(c, cause.Provider)
+		case cause.Rule == finding.VolumeAttachStuck && cause.Detail != sim.ForcedDetach:
+			pod.Reason = "ContainerCreating: Multi-Attach error for " + teller{c, impact, cause}.volume() + ", which is attached to node " + nodeName(c, cause.Node)
+		case (cause.Rule == finding.StatefulSetStuck || cause.Rule == finding.JobStuck) && !cause.Secondary:
+			pod.Replacement, pod.Reason = false, "Terminating: node "+nodeName(c, cause.Node)+" never confirms that it has stopped"
+		default:
+			continue
 		}
+		pods = append(pods, pod)
 	}
 	return pods
 }
@@ -94,6 +99,10 @@ func (s Simulation) assumptions() []string {
 	if len(s.Scenario.Draining) > 0 {
 		list = append(list, "The drain begins at the moment of the failure. The drained nodes stay up, and stay cordoned.")
 	}
+	return append(list, s.orderAssumptions()...)
+}
+
+func (s Simulation) orderAssumptions() (list []string) {
 	if s.Result.Averaged {
 		list = append(list, "Nodes that fail together are tainted in arbitrary order. The timeline shows one order, and recovery times are the mean of several.")
 	}
@@ -132,6 +141,10 @@ func belongsToNode(c *cluster.Cluster, impact *sim.Impact) bool {
 	style := c.Workloads[impact.Workload].Style
 	ofNode := (style == cluster.Static || style == cluster.Daemon) && impact.Min < impact.Before
 	return (ofNode || len(impact.Causes) > 0) && !slices.ContainsFunc(impact.Causes, func(c sim.Cause) bool { return c.Detail != sim.OwnNode })
+}
+
+func unharmed(i *sim.Impact) bool {
+	return i.Outcome == sim.Unaffected && len(i.Causes) == 0 && i.After == i.Before
 }
 
 func (s Simulation) drains() bool { return s.Scenario.Mode.Drains() || len(s.Scenario.Draining) > 0 }
