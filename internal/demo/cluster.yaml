@@ -45,6 +45,19 @@ workloads:
 
 - {name: shop/postgres, kind: StatefulSet, pods: [w2, w4, w6], cpu: "2", memory: 8Gi, volume: zonal, apart: host, budget: {maxUnavailable: 1}, readyAfter: 20}
 
+# Made with 6Gi and no settings. Its resource has since been given 20Gi and a tuned my.cnf, which the operator never read.
+- name: shop/orders-db
+  kind: StatefulSet
+  owner: mysql.oracle.com/InnoDBCluster/orders-db
+  labels: {mysql.oracle.com/cluster: orders-db, component: mysqld, tier: mysql}
+  pods: [w1, w3, w5]
+  parallel: true
+  apart: zone
+  volume: block
+  claim: {name: datadir, size: 6Gi, class: block}
+  budget: {maxUnavailable: 1}
+  readyAfter: 20
+
 # These are sound.
 - name: shop/storefront
   pods: [w1, w2, w3, w4, w5, w6]
@@ -55,3 +68,74 @@ workloads:
 - {name: shop/catalog, pods: [w2, w3, w6], readyAfter: 5, budget: {maxUnavailable: 1}, spec: *sound}
 - {name: shop/uploads, pods: [w1, w5], volume: shared, budget: {maxUnavailable: 1}, spec: *sound}
 - {name: ingress/ingress-nginx, pods: [w1, w3, w5], budget: {maxUnavailable: 1}, spec: *sound}
+
+objects:
+- {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: block}, provisioner: block.csi.example.com, allowVolumeExpansion: true}
+
+# What Argo CD applies from the directory git, and calls Synced.
+- apiVersion: argoproj.io/v1alpha1
+  kind: Application
+  metadata: {name: databases, namespace: argocd}
+  spec:
+    project: default
+    source: {repoURL: "https://git.example.com/platform.git", path: databases}
+    destination: {server: "https://kubernetes.default.svc", namespace: shop}
+    syncPolicy: {automated: {selfHeal: true}}
+  status: {sync: {status: Synced}, health: {status: Healthy}}
+- apiVersion: mysql.oracle.com/v2
+  kind: InnoDBCluster
+  metadata: {name: orders-db, namespace: shop}
+  spec:
+    instances: 3
+    secretName: orders-db-root
+    datadirVolumeClaimTemplate: {storageClassName: block, resources: {requests: {storage: 20Gi}}}
+    mycnf: "[mysqld]\ninnodb_buffer_pool_size=4G\nmax_connections=500\n"
+- apiVersion: v1
+  kind: ConfigMap
+  metadata: {name: orders-db-initconf, namespace: shop, ownerReferences: [{apiVersion: mysql.oracle.com/v2, kind: InnoDBCluster, name: orders-db}]}
+  data: {99-extra.cnf: "# Taken from spec.mycnf.\n"}
+# Suspended by hand during an incident.
+- apiVersion: batch/v1
+  kind: CronJob
+  metadata:
+    name: orders-export
+    namespace: shop
+    managedFields:
+    - {manager: argocd-controller, operation: Apply, fieldsV1: {"f:spec": {"f:schedule": {}, "f:jobTemplate": {}}}}
+    - {manager: kubectl-patch, operation: Update, fieldsV1: {"f:spec": {"f:suspend": {}}}}
+  spec:
+    schedule: "0 2 * * *"
+    suspend: true
+    jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: export, image: "orders-export:3"}]}}}}
+
+# The rest of the shop, and Argo CD itself, come from another repository. Ingress and monitoring were installed by hand.
+- apiVersion: argoproj.io/v1alpha1
+  kind: Application
+  metadata: {name: shop, namespace: argocd}
+  spec: {source: {repoURL: "https://git.example.com/shop.git", path: deploy}, destination: {server: "https://kubernetes.default.svc", namespace: shop}}
+- apiVersion: argoproj.io/v1alpha1
+  kind: Application
+  metadata: {name: bootstrap, namespace: argocd}
+  spec: {source: {repoURL: "https://git.example.com/bootstrap.git", path: deploy}, destination: {server: "https://kubernetes.default.svc", namespace: argocd}}
+  status:
+    resources:
+    - {group: argoproj.io, kind: Application, namespace: argocd, name: bootstrap}
+    - {group: argoproj.io, kind: Application, namespace: argocd, name: shop}
+    - {group: apps, kind: StatefulSet, namespace: argocd, name: argocd-application-controller}
+    - {group: apps, kind: Deployment, namespace: argocd, name: argocd-repo-server}
+    - {group: apps, kind: Deployment, namespace: argocd, name: argocd-server}
+    - {group: apps, kind: Deployment, namespace: argocd, name: argocd-redis}
+    - {group: storage.k8s.io, kind: StorageClass, name: block}
+    - {group: storage.k8s.io, kind: CSIDriver, name: block.csi.example.com}
+    - {group: storage.k8s.io, kind: CSIDriver, name: files.csi.example.com}
+
+# It outlived the broker that it was for.
+- apiVersion: v1
+  kind: PersistentVolume
+  metadata: {name: pvc-events-0, creationTimestamp: "2025-03-10T08:00:00Z"}
+  spec:
+    capacity: {storage: 50Gi}
+    persistentVolumeReclaimPolicy: Retain
+    claimRef: {namespace: shop, name: persistence-events-server-0}
+    csi: {driver: block.csi.example.com, volumeHandle: pvc-events-0}
+  status: {phase: Released}

@@ -1,15 +1,29 @@
-// Package demo is the saved cluster behind --demo.
+// Package demo is the saved cluster and the repository behind --demo.
 package demo
 
 import (
-	_ "embed"
+	"embed"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 
 	"github.com/squall-k8s/squall/internal/sketch"
 )
 
 //go:embed cluster.yaml
 var brief []byte
+
+//go:embed git
+var repository embed.FS
+
+// WriteRepository puts the Git repository of the demo cluster under a directory, and returns its path.
+func WriteRepository(dir string) (string, error) {
+	if err := os.CopyFS(dir, repository); err != nil {
+		return "", fmt.Errorf("write the demo's repository: %w", err)
+	}
+	return filepath.Join(dir, "git"), nil
+}
 
 // Cluster returns the demo cluster as a dump.
 func Cluster() io.Reader {

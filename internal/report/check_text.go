@@ -152,8 +152,7 @@ func (p *page) finding(c *cluster.Cluster, t *told) {
 	p.sentence(plain, indent, t.reason())
 	p.meanwhile(c, plain, indent, t)
 	p.tables(indent, t.tables)
-	p.mend(indent, t.mend, t.Rule)
-	p.commands(indent, t.steps)
+	p.remedy(indent, t.mend, t.steps, t.Rule)
 }
 
 func (p *page) group(c *cluster.Cluster, group []told) {

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"strings"
+
+	"github.com/squall-k8s/squall/internal/finding"
 )
 
 // table sets values side by side under a finding. Each row has a cell for each of the Columns.
@@ -39,7 +41,10 @@ func (t *table) lines(shown int) []string {
 const mostRows = 12
 
 func (p *page) tables(indent string, tables []table) {
-	for _, t := range tables {
+	for i, t := range tables {
+		if i > 0 {
+			p.line()
+		}
 		shown := p.limit(len(t.Rows), mostRows)
 		for i, line := range t.lines(shown) {
 			p.line(piece{choose(i == 0, faint, plain), indent + "  " + line})
@@ -64,6 +69,16 @@ func (p *page) commands(indent string, steps []string) {
 		p.line(piece{plain, indent + "  $ "}, piece{cyan, p.step(step)})
 	}
 	p.more(indent+"  ", len(steps)-shown)
+}
+
+// remedy ends a finding with the commands that close it, or else with the one that explains its rule.
+func (p *page) remedy(indent, mend string, steps []string, rule finding.Rule) {
+	if len(steps) == 0 {
+		p.mend(indent, mend, rule)
+		return
+	}
+	p.sentence(plain, indent+"mend: ", mend)
+	p.commands(indent, steps)
 }
 
 // detailLines is a finding's tables and steps as plain text.

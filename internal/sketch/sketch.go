@@ -70,6 +70,8 @@ type Workload struct {
 	ReadyAfter int32
 	// Volume is local, zonal, block, single-pod, longhorn or shared. A StatefulSet has one for each pod.
 	Volume string
+	// Claim says more of that volume.
+	Claim *Claim
 	// Budget selects the workload unless it has a selector.
 	Budget   *policyv1.PodDisruptionBudgetSpec
 	Parallel bool
@@ -79,6 +81,9 @@ type Workload struct {
 	// DaemonUpdate is a DaemonSet's rolling update.
 	DaemonUpdate *appsv1.RollingUpdateDaemonSet
 }
+
+// Claim is a volume's size and class. A StatefulSet gets a claim template for it, by default named "data".
+type Claim struct{ Name, Size, Class string }
 
 // Parse reads a sketch, and refuses unknown keys.
 func Parse(text []byte) (*Sketch, error) {

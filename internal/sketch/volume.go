@@ -1,6 +1,7 @@
 package sketch
 
 import (
+	"cmp"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,7 +27,7 @@ func (e *expansion) volume(d *draft, pod *corev1.Pod, index int) {
 	}
 	claim := d.name + "-data"
 	if d.kind == "StatefulSet" {
-		claim = "data-" + pod.Name
+		claim = d.claimTemplate() + "-" + pod.Name
 	}
 	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
 		Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}},
@@ -53,10 +54,25 @@ func (e *expansion) volume(d *draft, pod *corev1.Pod, index int) {
 	default:
 		e.err = fmt.Errorf("workload %s: unknown volume %q", d.Name, d.Volume)
 	}
+	made := &corev1.PersistentVolumeClaim{ObjectMeta: meta(d.namespace, claim, nil), Spec: e.claimSpec(d)}
+	made.Spec.AccessModes, made.Spec.VolumeName = spec.AccessModes, name
+	made.Status.Capacity, spec.Capacity = made.Spec.Resources.Requests, made.Spec.Resources.Requests
 	e.add(object.Volumes, &corev1.PersistentVolume{ObjectMeta: meta("", name, nil), Spec: spec, Status: corev1.PersistentVolumeStatus{Phase: corev1.VolumeBound}})
-	e.add(object.Claims, &corev1.PersistentVolumeClaim{
-		ObjectMeta: meta(d.namespace, claim, nil), Spec: corev1.PersistentVolumeClaimSpec{AccessModes: spec.AccessModes, VolumeName: name},
-	})
+	e.add(object.Claims, made)
+}
+
+func (d *draft) claimTemplate() string {
+	if d.Claim == nil {
+		return "data"
+	}
+	return cmp.Or(d.Claim.Name, "data")
+}
+
+func (e *expansion) claimSpec(d *draft) (spec corev1.PersistentVolumeClaimSpec) {
+	if d.Claim != nil {
+		spec.StorageClassName, spec.Resources.Requests = &d.Claim.Class, corev1.ResourceList{corev1.ResourceStorage: e.quantity(d.Claim.Size)}
+	}
+	return spec
 }
 
 func onlyWhere(key, value string) *corev1.VolumeNodeAffinity {

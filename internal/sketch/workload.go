@@ -137,6 +137,9 @@ func (e *expansion) controllers(d *draft) []metav1.OwnerReference {
 	case "StatefulSet":
 		set := &appsv1.StatefulSet{ObjectMeta: own, Status: appsv1.StatefulSetStatus{Replicas: replicas},
 			Spec: appsv1.StatefulSetSpec{Replicas: &replicas, Selector: d.selector, Template: d.template}}
+		if d.Claim != nil {
+			set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: d.claimTemplate()}, Spec: e.claimSpec(d)}}
+		}
 		if d.Parallel {
 			set.Spec.PodManagementPolicy = appsv1.ParallelPodManagement
 		}
