@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -107,16 +108,36 @@ func (a *application) render(source argoSource) error {
 	case tool.Plugin != nil && hasKustomization:
 		// This leaves out the Application's name, so that those of one ApplicationSet make one problem.
 		a.out.Report(a.entry.Origin, fmt.Sprintf("Argo CD's plugin %q was not run; the kustomization of each Application was built in its place", tool.Plugin.Name))
-		return a.kustomization(dir, tool.Kustomize)
+		return a.inPlaceOfPlugin(dir, tool)
 	case tool.Plugin != nil:
-		a.markUsed(dir)
-		return fmt.Errorf("it needs the plugin %q", tool.Plugin.Name)
+		if !a.Compared {
+			a.markUsed(dir)
+		}
+		return render.ReachError{Cause: fmt.Errorf("it needs the plugin %q", tool.Plugin.Name), Reach: []string{dir}}
 	case tool.Helm != nil, tool.Kustomize == nil && tool.Directory.isZero() && helm.IsChart(dir):
 		return a.chart(render.ChartSource{Path: dir}, top, tool.Helm)
 	case tool.Kustomize != nil, tool.Directory.isZero() && hasKustomization:
 		return a.kustomization(dir, tool.Kustomize)
 	}
 	return a.directory(dir, *cmp.Or(tool.Directory, new(argoDirectory)))
+}
+
+// onlyKustomize matches the names that people give to a plugin for "kustomize build --enable-helm".
+var onlyKustomize = regexp.MustCompile(`^kustomize(-build)?(-(with|enable)-helm)?$`)
+
+// inPlaceOfPlugin doubts what it builds, as a plugin may change anything, and often puts secrets in.
+func (a *application) inPlaceOfPlugin(dir string, tool argoTool) error {
+	if !a.Compared || onlyKustomize.MatchString(tool.Plugin.Name) {
+		return a.kustomization(dir, tool.Kustomize)
+	}
+	a.out.MayReach(dir)
+	a.out.Problems[len(a.out.Problems)-1].Whole = false
+	start := len(a.out.Objects)
+	err := a.kustomization(dir, tool.Kustomize)
+	for i := start; i < len(a.out.Objects); i++ {
+		a.out.Objects[i].Doubt = fmt.Sprintf("Argo CD's plugin %q makes it, and was not run", tool.Plugin.Name)
+	}
+	return err
 }
 
 // markUsed keeps a plugin's input from being read as if it were its output.
@@ -170,5 +191,5 @@ func argoUses(entry render.Object) (uses []gitUse) {
 			}
 		}
 	}
-	return slices.DeleteFunc(uses, func(use gitUse) bool { return use.url == "" || strings.Contains(use.url, "{{") })
+	return slices.DeleteFunc(uses, func(use gitUse) bool { return use.url == "" })
 }

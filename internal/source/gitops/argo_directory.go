@@ -35,6 +35,7 @@ func (a *application) directory(dir string, options argoDirectory) error {
 			a.out.Used = append(a.out.Used, file)
 		case filepath.Ext(name) == ".jsonnet":
 			a.out.NotRendered(a.entry.Origin, name+" of "+a.entry.String(), errors.New("squall does not run Jsonnet"))
+			a.out.MayReach(dir)
 		case render.IsManifestName(name) && skipsRendering(file):
 			a.out.Used = append(a.out.Used, file)
 		case render.IsManifestName(name):

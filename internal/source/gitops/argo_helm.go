@@ -18,6 +18,7 @@ type argoHelm struct {
 	KubeVersion   string         `json:"kubeVersion"`
 	APIVersions   []string       `json:"apiVersions"`
 	ValueFiles    []string       `json:"valueFiles"`
+	SkipCRDs      bool           `json:"skipCrds"`
 	IgnoreMissing bool           `json:"ignoreMissingValueFiles"`
 	Values        string         `json:"values"`
 	ValuesObject  map[string]any `json:"valuesObject"`
@@ -36,9 +37,12 @@ type argoHelm struct {
 func (a *application) chart(chart render.ChartSource, top string, options *argoHelm) error {
 	options = cmp.Or(options, new(argoHelm))
 	a.out.Used = append(a.out.Used, chart.Path)
+	if chart.Path == "" {
+		chart.Version = a.catalog.inCluster.chartVersion(a.entry, chart.Version)
+	}
 	install := render.Install{
 		Chart: chart, Release: cmp.Or(options.ReleaseName, a.entry.Name), Namespace: cmp.Or(options.Namespace, a.spec.Destination.Namespace),
-		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions,
+		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, Templated: true, CRDs: !options.SkipCRDs,
 		Discovers: len(options.APIVersions) == 0, // those that are stated replace the cluster's
 	}
 	for _, name := range options.ValueFiles {
@@ -81,10 +85,17 @@ func (a *application) chart(chart render.ChartSource, top string, options *argoH
 var (
 	bareComma     = regexp.MustCompile(`\\?,`)
 	buildVariable = regexp.MustCompile(`\$\{?ARGOCD_APP_(NAME|NAMESPACE)\b\}?`)
-	errMissing    = errors.New("the repository has no such file")
+	// syncVariable matches those that squall does not know.
+	syncVariable = regexp.MustCompile(`\$\{?(ARGOCD_APP_(REVISION|SOURCE|PROJECT)\w*|KUBE_(API_VERSIONS|VERSION))\}?`)
+	errMissing   = errors.New("the repository has no such file")
 )
 
 func (a *application) withBuildEnvironment(text string) string {
+	if a.Compared && syncVariable.MatchString(text) {
+		if a.out.Varies = true; a.Twin {
+			text = syncVariable.ReplaceAllString(text, unlike())
+		}
+	}
 	return buildVariable.ReplaceAllStringFunc(text, func(variable string) string {
 		if strings.Contains(variable, "NAMESPACE") {
 			return a.spec.Destination.Namespace

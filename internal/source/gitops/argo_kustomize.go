@@ -24,6 +24,7 @@ type argoKustomize struct {
 	LabelWithoutSelector  bool              `json:"labelWithoutSelector"`
 	LabelIncludeTemplates bool              `json:"labelIncludeTemplates"`
 	CommonAnnotations     map[string]string `json:"commonAnnotations"`
+	AnnotationsEnvsubst   bool              `json:"commonAnnotationsEnvsubst"`
 	Replicas              []struct {
 		Name  string             `json:"name"`
 		Count intstr.IntOrString `json:"count"`
@@ -35,6 +36,9 @@ func (a *application) kustomization(dir string, options *argoKustomize) error {
 	overlay := types.Kustomization{
 		Namespace: options.Namespace, NamePrefix: options.NamePrefix, NameSuffix: options.NameSuffix,
 		Patches: options.Patches, CommonAnnotations: options.CommonAnnotations,
+	}
+	if a.Compared {
+		a.substituteInKustomize(options)
 	}
 	for _, component := range options.Components {
 		if !options.IgnoreMissing || render.IsDir(filepath.Join(dir, component)) {
@@ -51,6 +55,21 @@ func (a *application) kustomization(dir string, options *argoKustomize) error {
 		overlay.Labels = []types.Label{{Pairs: options.CommonLabels, IncludeSelectors: !options.LabelWithoutSelector, IncludeTemplates: options.LabelIncludeTemplates}}
 	}
 	return a.build(kustomize.Request{Dir: dir, Overlay: overlay, Discovers: true}, &a.out)
+}
+
+// substituteInKustomize fills in the variables of Argo CD's build environment, in place.
+func (a *application) substituteInKustomize(options *argoKustomize) {
+	for i, image := range options.Images {
+		options.Images[i] = a.withBuildEnvironment(image)
+	}
+	for key, value := range options.CommonLabels {
+		options.CommonLabels[key] = a.withBuildEnvironment(value)
+	}
+	for key, value := range options.CommonAnnotations {
+		if options.AnnotationsEnvsubst {
+			options.CommonAnnotations[key] = a.withBuildEnvironment(value)
+		}
+	}
 }
 
 // parseImage takes what "kustomize edit set image" does: [OLD=]NAME[:TAG][@DIGEST].

@@ -44,6 +44,9 @@ func (e *expansion) applicationSet(entry render.Object) (render.Output, error) {
 		}
 		failure = cmp.Or(failure, err)
 	}
+	if failure != nil && e.Compared {
+		failure = render.ReachError{Cause: failure, Reach: e.catalog.Paths(e.root, entry)}
+	}
 	return partly(entry, s.out, failure)
 }
 

@@ -21,6 +21,8 @@ const (
 // an entry, so a tree is expanded again with the catalog of the last result, until that stays the same.
 type Catalog struct {
 	listed map[listing][]listedObject
+	// inCluster fills in what the roots lack.
+	inCluster *InCluster
 	repositories
 	digest [sha256.Size]byte
 }
@@ -32,9 +34,9 @@ type listedObject struct {
 	root string
 }
 
-// NewCatalog indexes the objects of all the roots.
-func NewCatalog(roots []Root) *Catalog {
-	c := &Catalog{listed: map[listing][]listedObject{}, repositories: newRepositories()}
+// NewCatalog indexes the objects of all the roots. inCluster may be nil.
+func NewCatalog(roots []Root, inCluster *InCluster) *Catalog {
+	c := &Catalog{listed: map[listing][]listedObject{}, inCluster: inCluster, repositories: newRepositories()}
 	digest := sha256.New()
 	for _, root := range roots {
 		for _, obj := range root.Objects {
@@ -86,6 +88,9 @@ func (c *Catalog) find(root Root, from render.Object, ref object.Reference) (fou
 		}
 	}
 	if best < 0 {
+		if found, ok := c.inCluster.find(ref, namespace); ok {
+			return found, nil
+		}
 		return found, fmt.Errorf("%s %s is not in the input", ref.Kind, strings.TrimPrefix(namespace+"/"+ref.Name, "/"))
 	}
 	return found, nil

@@ -116,7 +116,14 @@ func (e *expansion) follow(entry render.Object, follow func(*expansion, render.O
 	if err != nil {
 		out.Objects, out.Unused = nil, nil
 		out.NotDeployed(entry, entry.String(), err)
+		if e.Compared {
+			out.MayReach(e.reachOfFailed(entry, out.Used)...)
+		}
 	}
+	for i := range out.Problems {
+		out.Problems[i].Of = entry.ID()
+	}
+	e.StandInForEncrypted(&out)
 	cluster := destinationOf(entry)
 	if kind, ok := object.Lookup(entry.APIVersion, entry.Kind); ok {
 		for i := range out.Objects {

@@ -38,6 +38,7 @@ type helmRelease struct {
 type helmChart struct {
 	Spec struct {
 		Chart         string           `json:"chart"`
+		Strategy      string           `json:"reconcileStrategy"`
 		Version       string           `json:"version"`
 		SourceRef     object.Reference `json:"sourceRef"`
 		ValuesFiles   []string         `json:"valuesFiles"`
@@ -56,11 +57,16 @@ func (e *expansion) helmRelease(entry render.Object) (out render.Output, err err
 	if out.Used = []string{install.Chart.Path}; err != nil {
 		return out, err
 	}
-	values, err := e.releaseValues(entry, release)
+	if install.Chart.Path == "" {
+		install.Chart.Version = e.catalog.inCluster.chartVersion(entry, install.Chart.Version)
+	}
+	values, err := e.releaseValues(entry, release, &out)
 	if err != nil {
 		return out, err
 	}
 	install.Values, install.Discovers = append(install.Values, values...), true
+	// Flux adds the source's revision or digest to the version of such a chart.
+	install.CRDs, install.Revised = true, spec.ChartRef.Kind != "" || spec.Chart.Spec.Strategy == "Revision"
 	install.Release = releaseName(entry.Name, spec.ReleaseName, spec.TargetNamespace)
 	install.Namespace = cmp.Or(spec.TargetNamespace, entry.Namespace)
 	if err := e.install(install, &out); err != nil {

@@ -89,7 +89,8 @@ func (c *Catalog) source(root Root, from render.Object, ref object.Reference) (s
 // it is where an operator or Terraform makes it.
 func (c *Catalog) gitSource(root Root, from render.Object, ref object.Reference) fluxSource {
 	source, _ := c.source(root, from, ref)
-	if ref.Name == "flux-system" {
+	// The cluster may have been bootstrapped from another repository than the one that is read.
+	if ref.Name == "flux-system" && (from.Origin != ClusterOrigin || !c.isStranger(root, source.Spec.URL)) {
 		source.Spec.URL = ""
 	}
 	return source

@@ -33,12 +33,16 @@ type variables struct {
 	// guessed those in use that do not.
 	absent           []string
 	settled, guessed map[string]bool
+	// open says that some source, optional or not, may hold anything. sure has the variables that win over all such,
+	// and secret those that come from a Secret.
+	open         bool
+	sure, secret map[string]bool
 }
 
 func asWritten(name string) string { return "${" + name + "}" }
 
 func (e *expansion) variables(entry render.Object, from postBuild) variables {
-	vars := variables{values: map[string]string{}, settled: map[string]bool{}, guessed: map[string]bool{}}
+	vars := variables{values: map[string]string{}, settled: map[string]bool{}, guessed: map[string]bool{}, sure: map[string]bool{}, secret: map[string]bool{}}
 	for _, ref := range from.SubstituteFrom {
 		found, err := e.data(entry, ref)
 		// Secrets are seldom in Git, so an optional one is not taken to be absent from the cluster.
@@ -47,15 +51,19 @@ func (e *expansion) variables(entry render.Object, from postBuild) variables {
 			vars.absent = append(vars.absent, err.Error())
 			clear(vars.settled)
 		}
+		if err != nil && (!ref.Optional || !e.catalog.isSurelyAbsent(ref)) {
+			vars.open = true
+			clear(vars.sure)
+		}
 		for name, value := range found.values {
-			vars.settled[name] = true
+			vars.settled[name], vars.sure[name], vars.secret[name] = true, true, found.secret
 			if vars.values[name] = value; found.secret {
 				vars.values[name] = asWritten(name)
 			}
 		}
 	}
 	for name, value := range from.Substitute {
-		vars.values[name], vars.settled[name] = value, true
+		vars.values[name], vars.settled[name], vars.sure[name], vars.secret[name] = value, true, true, false
 	}
 	return vars
 }
@@ -63,7 +71,7 @@ func (e *expansion) variables(entry render.Object, from postBuild) variables {
 // substitute mirrors SubstituteVariables of fluxcd/pkg/kustomize.
 func (e *expansion) substitute(entry render.Object, from postBuild, out *render.Output) error {
 	vars := e.variables(entry, from)
-	if len(vars.values) == 0 && !vars.incomplete && from.Strategy != "Always" {
+	if len(vars.values) == 0 && !vars.incomplete && (!e.Compared || !vars.open) && from.Strategy != "Always" {
 		return nil
 	}
 	objects := out.Objects
@@ -73,14 +81,24 @@ func (e *expansion) substitute(entry render.Object, from postBuild, out *render.
 			out.Objects = append(out.Objects, obj)
 			continue
 		}
-		file, err := vars.apply(e.ctx, obj)
+		var file dump.File
+		var err error
+		if e.Compared {
+			file, err = vars.applyCompared(obj, e.Twin, &out.Varies)
+		} else {
+			file, err = vars.apply(e.ctx, obj)
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", obj, err)
 		}
-		out.AddMade(file, obj.Onward())
+		out.AddMade(file, obj.Onward(), obj.Doubt)
 	}
 	if len(vars.absent) > 0 && len(vars.guessed) > 0 {
-		out.Report(entry.Origin, fmt.Sprintf("%s: %s, so the cluster may have other values for %s; give -f a file that holds it",
+		outcome := "the cluster may have other values for %s; give -f a file that holds it"
+		if e.Compared {
+			outcome = "fields that use %s are not compared"
+		}
+		out.Report(entry.Origin, fmt.Sprintf("%s: %s, so "+outcome,
 			entry, strings.Join(vars.absent, " and "), strings.Join(slices.Sorted(maps.Keys(vars.guessed)), ", ")))
 	}
 	return nil
@@ -95,7 +113,11 @@ func substitutionDisabled(obj render.Object) bool {
 	return fields.Metadata.Labels[key] == "disabled" || fields.Metadata.Annotations[key] == "disabled"
 }
 
-var withDefault = regexp.MustCompile(`\$\{(\w+):?[-=]`)
+var (
+	withDefault    = regexp.MustCompile(`\$\{(\w+):?[-=]([^$}]*)`)
+	errNotYAML     = errors.New("it cannot be printed as YAML")
+	errBadVariable = errors.New("a ${...} in it is not valid for substitution; write $${...} to keep it")
+)
 
 // apply makes an unset variable empty, as Flux does. But where it stands for a number, a quantity or a whole name,
 // that would pass for a default, so it is left for the decoder to report.
@@ -103,7 +125,7 @@ func (v variables) apply(ctx context.Context, obj render.Object) (dump.File, err
 	// Flux substitutes in YAML that it has printed anew, so "${N}" loses its quotes and may become a number.
 	text, err := yaml.JSONToYAML(obj.JSON)
 	if err != nil {
-		return dump.File{}, errors.New("it cannot be printed as YAML")
+		return dump.File{}, errNotYAML
 	}
 	defaulted := map[string]bool{}
 	for _, match := range withDefault.FindAllSubmatch(text, -1) {
@@ -124,7 +146,7 @@ func (v variables) apply(ctx context.Context, obj render.Object) (dump.File, err
 			return strings.ReplaceAll(value, "\n", ""), true
 		})
 		if err != nil {
-			return dump.File{}, errors.New("a ${...} in it is not valid for substitution; write $${...} to keep it")
+			return dump.File{}, errBadVariable
 		}
 		return dump.ParseRendered([]byte(result), obj.Origin), nil
 	}

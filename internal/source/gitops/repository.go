@@ -48,8 +48,8 @@ func (c *Catalog) gitUses(root Root, entry render.Object) (uses []gitUse) {
 
 func (r repositories) vote(root Root, use gitUse) {
 	known := fixedPart(use.path)
-	if known == "/" {
-		return // every directory has this one
+	if known == "/" || strings.Contains(use.url, "{{") {
+		return // every directory has that path, and a template is no repository
 	}
 	for _, top := range r.topsOf(root) {
 		if at := filepath.Join(top, known); render.IsDir(at) || render.IsFile(at) {
@@ -139,6 +139,15 @@ func (r repositories) top(root Root, url string) (string, error) {
 		return "", fmt.Errorf("its source is another repository, %s", repo)
 	}
 	return best, nil
+}
+
+// isStranger reports whether the root is in a checkout whose remotes all have other names than url.
+func (r repositories) isStranger(root Root, url string) bool {
+	tops := r.topsOf(root)
+	if url == "" || len(tops) == 0 || len(r.remotes[tops[0]]) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(r.remotes[tops[0]], func(remote string) bool { return path.Base(remote) == path.Base(normalURL(url)) })
 }
 
 // inRepository joins a path to the top of a repository, which it cannot climb out of, and checks that it exists.

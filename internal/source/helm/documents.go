@@ -16,7 +16,7 @@ import (
 // separator is that of SplitManifests in Helm 4.3, which also splits where YAML would not: "---apiVersion: v1".
 var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
 
-func (r rendering) documents() ([]Document, error) {
+func (r rendering) documents(unknown *unknowns) ([]Document, error) {
 	var documents []Document
 	for _, name := range slices.Sorted(maps.Keys(r.outputs)) {
 		if strings.HasSuffix(name, "NOTES.txt") {
@@ -29,11 +29,14 @@ func (r rendering) documents() ([]Document, error) {
 			return nil, fmt.Errorf("%s: the chart makes more than the limit of %d objects", out.file, maxObjects)
 		}
 		for _, end := range append(ends, []int{len(out.text) - first, 0}) {
-			document, err := out.document(start, first+end[0])
+			document, err := out.document(start, first+end[0], unknown != nil)
 			if err != nil {
 				return nil, err
 			}
 			if document.YAML != nil {
+				if unknown != nil && document.Doubt == "" {
+					document.Doubt = unknown.doubts[out.file]
+				}
 				documents = append(documents, document)
 			}
 			start = first + end[1]
@@ -42,8 +45,8 @@ func (r rendering) documents() ([]Document, error) {
 	return documents, nil
 }
 
-// document has no YAML if the text between two offsets holds no object that stays.
-func (o output) document(start, end int) (Document, error) {
+// document has no YAML if the text between two offsets holds no object, or without allHooks none that stays.
+func (o output) document(start, end int, allHooks bool) (Document, error) {
 	text := strings.TrimLeftFunc(o.text[start:end], unicode.IsSpace)
 	if text == "" {
 		return Document{}, nil
@@ -67,10 +70,14 @@ func (o output) document(start, end int) (Document, error) {
 	if root.Kind != yaml.MappingNode {
 		return Document{}, fmt.Errorf("%s: what it renders is not an object", sourceOf(root.Line))
 	}
-	if len(root.Content) == 0 || !stays(root) {
+	if len(root.Content) == 0 || !allHooks && !stays(root) {
 		return Document{}, nil
 	}
-	return Document{Origin: object.Origin(sourceOf(root.Line)), YAML: data}, nil
+	document := Document{Origin: object.Origin(sourceOf(root.Line)), YAML: data}
+	if allHooks && scalarAt(root, "metadata", "annotations", "helm.sh/hook") != "" {
+		document.Doubt = HookDoubt
+	}
+	return document, nil
 }
 
 // stays says whether an object is still at work once an install or an upgrade is over.

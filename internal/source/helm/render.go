@@ -31,12 +31,17 @@ type Release struct {
 	// Discovers adds the built-in kinds, which an install learns from its cluster.
 	Discovers bool
 	Values    Values
+
+	// unknown is nil unless the rendering is to be compared with a cluster.
+	unknown *unknowns
 }
 
 // Document is one rendered object.
 type Document struct {
 	Origin object.Origin
 	YAML   []byte
+	// Doubt says why it cannot be compared with a cluster's. Only Compared sets it.
+	Doubt string
 }
 
 // Render returns the objects that stay in a cluster once the chart is installed, in the order of their templates.
@@ -65,7 +70,7 @@ func (c *Chart) render(ctx context.Context, release Release) ([]Document, error)
 	if err != nil {
 		return nil, err
 	}
-	return result.documents()
+	return result.documents(release.unknown)
 }
 
 // rendering is what the engine made of a chart.
@@ -96,9 +101,11 @@ func (c *Chart) execute(ctx context.Context, release Release, values map[string]
 		if err != nil {
 			return rendering{}, err
 		}
+		release.unknown.prepare(instance, &options, capabilities)
 		if err := chartutil.ProcessDependencies(instance, values); err != nil {
 			return rendering{}, coalesceError(err)
 		}
+		release.unknown.noteDefinitions(instance)
 		// Helm's own validation would fetch remote schemas, and quote values.
 		top, err := util.ToRenderValuesWithSchemaValidation(instance, values, options, capabilities, true)
 		if err != nil {
@@ -108,7 +115,8 @@ func (c *Chart) execute(ctx context.Context, release Release, values map[string]
 		if err := validate(instance, coalesced, nil); err != nil {
 			return rendering{}, err
 		}
-		functions := g.functions(steadyFunctions(func() string { return options.Namespace + "/" + options.Name + "/" + g.file() }))
+		seed := func() string { return options.Namespace + "/" + options.Name + "/" + g.file() }
+		functions := g.functions(release.unknown.functions(g, seed))
 		outputs, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(ctx, instance, top)
 		if err != nil {
 			return rendering{}, g.explain(err, c.vocabulary(values))

@@ -18,8 +18,9 @@ import (
 
 // steadyFunctions replace those of Sprig that depend on chance, the clock or the order of a map. Their results
 // have the usual form and are the same in every run. Seed names a stream, so that one file's draws do not shift another's.
-func steadyFunctions(seed func() string) template.FuncMap {
-	c := &chance{seed: seed, streams: map[string]*rand.Rand{}}
+// With a shift of 1, every result differs from that with 0.
+func steadyFunctions(seed func() string, shift int) template.FuncMap {
+	c := &chance{seed: seed, shift: shift, streams: map[string]*rand.Rand{}}
 	const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
 	functions := template.FuncMap{
 		"randAlphaNum": func(n int) string { return c.text(lower+upper+digits, n) },
@@ -27,8 +28,8 @@ func steadyFunctions(seed func() string) template.FuncMap {
 		"randAscii":    func(n int) string { return c.text(lower+upper+digits, n) },
 		"randNumeric":  func(n int) string { return c.text(digits, n) },
 		"randBytes":    c.base64,
-		"randInt":      func(low, high int) int { return low + c.stream().IntN(high-low) },
-		"shuffle":      func(text string) string { return text },
+		"randInt":      func(low, high int) int { return low + c.draw(high-low) },
+		"shuffle":      func(text string) string { return string(rotated([]rune(text), shift)) },
 		"uuidv4": func() string {
 			hex := c.text(digits+"abcdef", 30)
 			return fmt.Sprintf("%s-%s-4%s-8%s-%s", hex[:8], hex[8:12], hex[12:15], hex[15:18], hex[18:])
@@ -36,7 +37,7 @@ func steadyFunctions(seed func() string) template.FuncMap {
 
 		"bcrypt":     func(string) string { return "$2a$10$" + c.text(lower, 53) },
 		"htpasswd":   func(user, _ string) string { return user + ":$2a$10$" + c.text(lower, 53) },
-		"encryptAES": steadyEncrypt,
+		"encryptAES": c.encrypt,
 
 		// Real keys would also take most of the time of a rendering.
 		"genPrivateKey":            func(string) string { return c.certificate().Key },
@@ -53,22 +54,30 @@ func steadyFunctions(seed func() string) template.FuncMap {
 			for _, dict := range dicts {
 				keys = append(keys, slices.Sorted(maps.Keys(dict))...)
 			}
-			return keys
+			return rotated(keys, shift)
 		},
 		"values": func(dict map[string]any) []any {
 			values := []any{}
 			for _, key := range slices.Sorted(maps.Keys(dict)) {
 				values = append(values, dict[key])
 			}
-			return values
+			return rotated(values, shift)
 		},
 	}
-	maps.Copy(functions, stoppedClock())
+	maps.Copy(functions, stoppedClock(shift))
 	return functions
+}
+
+func rotated[T any](items []T, shift int) []T {
+	if shift == 0 || len(items) <= shift {
+		return items
+	}
+	return slices.Concat(items[shift:], items[:shift])
 }
 
 type chance struct {
 	seed    func() string
+	shift   int
 	streams map[string]*rand.Rand
 }
 
@@ -80,10 +89,12 @@ func (c *chance) stream() *rand.Rand {
 	return c.streams[seed]
 }
 
+func (c *chance) draw(n int) int { return (c.stream().IntN(n) + c.shift) % n }
+
 func (c *chance) text(alphabet string, length int) string {
 	stream, text := c.stream(), make([]byte, max(length, 0))
 	for i := range text {
-		text[i] = alphabet[stream.IntN(len(alphabet))]
+		text[i] = alphabet[(stream.IntN(len(alphabet))+c.shift)%len(alphabet)]
 	}
 	return string(text)
 }
@@ -112,8 +123,8 @@ func customCertificate(encodedCert, encodedKey string) (certificate, error) {
 }
 
 // stoppedClock has the functions that read the clock, most of them only when they are given no time.
-func stoppedClock() template.FuncMap {
-	now := time.Date(2026, time.January, 1, 12, 0, 0, 0, time.UTC)
+func stoppedClock(shift int) template.FuncMap {
+	now := time.Date(2026+shift, time.January+time.Month(shift), 1+shift, 12+shift, shift, shift, shift, time.UTC)
 	moment := func(value any) time.Time {
 		switch value := value.(type) {
 		case time.Time:
@@ -147,8 +158,8 @@ func stoppedClock() template.FuncMap {
 	}
 }
 
-// steadyEncrypt is Sprig's encryptAES with an initial vector of zeros, so that decryptAES still undoes it.
-func steadyEncrypt(password, plain string) (string, error) {
+// encrypt is Sprig's encryptAES with a fixed initial vector, so that decryptAES still undoes it.
+func (c *chance) encrypt(password, plain string) (string, error) {
 	if plain == "" {
 		return "", nil
 	}
@@ -159,7 +170,7 @@ func steadyEncrypt(password, plain string) (string, error) {
 		return "", err
 	}
 	padding := aes.BlockSize - len(plain)%aes.BlockSize
-	sealed := slices.Concat(make([]byte, aes.BlockSize), []byte(plain), slices.Repeat([]byte{byte(padding)}, padding))
+	sealed := slices.Concat(slices.Repeat([]byte{byte(c.shift)}, aes.BlockSize), []byte(plain), slices.Repeat([]byte{byte(padding)}, padding))
 	cipher.NewCBCEncrypter(block, sealed[:aes.BlockSize]).CryptBlocks(sealed[aes.BlockSize:], sealed[aes.BlockSize:])
 	return base64.StdEncoding.EncodeToString(sealed), nil
 }

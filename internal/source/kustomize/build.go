@@ -47,11 +47,11 @@ type Builder struct {
 // Build leaves out, and reports, a resource or chart that cannot be had, as the others do not depend on it. Any
 // other gap could change every object, so it is an error, and the output then has no objects.
 func (b *Builder) Build(ctx context.Context, request Request) (render.Output, error) {
-	overlay := b.Overlay
-	b.Overlay = nil
+	overlay, twin := b.Overlay, b.Twin
+	b.Overlay, b.Twin = nil, false
 	out, err := b.build(ctx, request, nil)
-	b.Overlay = overlay
-	if part := overlay.Concerning(out.Used); len(part) > 0 {
+	b.Overlay, b.Twin = overlay, twin
+	if part := overlay.Concerning(out.Used); len(part) > 0 || twin && out.Varies {
 		return b.build(ctx, request, part)
 	}
 	return out, err
@@ -59,7 +59,7 @@ func (b *Builder) Build(ctx context.Context, request Request) (render.Output, er
 
 // build is remembered by the part of the overlay that concerns it, so that a change to one build spares the others.
 func (b *Builder) build(ctx context.Context, request Request, part render.Overlay) (render.Output, error) {
-	return b.built.Do([]any{request, part}, func() (render.Output, error) {
+	return b.built.Do([]any{request, part, b.Twin}, func() (render.Output, error) {
 		p := newPlan(ctx, b, request.Mounts)
 		p.discovers = request.Discovers
 		root := p.visit(place{dir: request.Dir}, &request)
@@ -72,6 +72,11 @@ func (b *Builder) build(ctx context.Context, request Request, part render.Overla
 		if p.err == nil {
 			p.out.Objects = objects
 			p.out.Add(p.omitted)
+		} else {
+			for _, problem := range p.omitted.Problems {
+				p.reach = append(p.reach, problem.Reach...)
+			}
+			p.err = render.ReachError{Cause: p.err, Reach: p.reach}
 		}
 		return p.out, errors.Join(p.err, ctx.Err())
 	})

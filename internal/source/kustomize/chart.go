@@ -31,6 +31,8 @@ func (v *visit) chart(chart types.HelmChart, globals types.HelmGlobals) []string
 		KubeVersion: chart.KubeVersion,
 		APIVersions: chart.ApiVersions,
 		Discovers:   v.discovers,
+		Templated:   true,
+		CRDs:        chart.IncludeCRDs,
 	}
 	home := cmp.Or(globals.ChartHome, types.HelmDefaultHome)
 	if chart.Repo != "" && chart.Version != "" {

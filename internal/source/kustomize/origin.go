@@ -13,32 +13,32 @@ import (
 	"github.com/squall-k8s/squall/internal/source/render"
 )
 
-// takeOrigin returns where res is written, and removes the annotation that says so unless it was asked for.
-func (p *plan) takeOrigin(res *resource.Resource, root string) (at object.Origin, trail render.Trail, err error) {
+// takeOrigin returns what res is made from, if only its origin, and removes the annotation that says so unless it was asked for.
+func (p *plan) takeOrigin(res *resource.Resource, root string) (from render.Object, err error) {
 	origin, err := res.GetOrigin()
 	if err != nil {
-		return at, trail, err
+		return from, err
 	}
 	var candidates []render.Object
-	at = object.Origin{File: FileIn(copyMark.ReplaceAllString(root, ""))}
+	from.Origin = object.Origin{File: FileIn(copyMark.ReplaceAllString(root, ""))}
 	switch {
 	case origin == nil, strings.HasSuffix(origin.ConfiguredBy.Kind, "Transformer"): // a patch replaced all its annotations
 		for _, path := range slices.Sorted(maps.Keys(p.sources)) {
 			candidates = append(candidates, p.sources[path]...)
 		}
 	case origin.ConfiguredIn != "":
-		at = generatorOrigin(filepath.Dir(copyMark.ReplaceAllString(filepath.Join(root, origin.ConfiguredIn), "")), res.GetName())
+		from.Origin = generatorOrigin(filepath.Dir(copyMark.ReplaceAllString(filepath.Join(root, origin.ConfiguredIn), "")), res.GetName())
 	default:
 		candidates = p.sources[filepath.Join(root, origin.Path)]
 	}
 	if source := closest(candidates, res); source != nil {
-		at, trail = source.Origin, source.Trail
+		from = *source
 	}
 	if !p.keepOrigins || origin == nil {
-		return at, trail, res.SetOrigin(nil)
+		return from, res.SetOrigin(nil)
 	}
 	origin.Path, origin.ConfiguredIn = unmarked(root, origin.Path), unmarked(root, origin.ConfiguredIn)
-	return at, trail, res.SetOrigin(origin)
+	return from, res.SetOrigin(origin)
 }
 
 // unmarked turns a path from root in memory into one on disk.

@@ -38,6 +38,8 @@ type plan struct {
 	keepOrigins bool
 	// generated is the directory of the root, if its kustomization is written nowhere.
 	generated string
+	// reach is what the parts that could not be read or run may refer to.
+	reach []string
 }
 
 // place is a directory, and how the build came to it.
@@ -113,6 +115,8 @@ func (v *visit) load(request *Request) (k *types.Kustomization, err error) {
 	default:
 		v.out.Used = append(v.out.Used, FileIn(v.dir))
 		if k, v.text, err = Load(v.dir, v.Overlay); err != nil {
+			text, _ := render.ReadFile(FileIn(v.dir)) // without it, only the directory is in doubt
+			v.reach = append(v.reach, v.mentioned(text)...)
 			return nil, err
 		}
 	}
@@ -263,9 +267,20 @@ func (v *visit) checkPatch(text string) {
 
 func (v *visit) addData(ref string) string {
 	if key, path, ok := strings.Cut(ref, "="); ok && !isRemoteFile(ref) {
-		return key + "=" + v.addFile(path, v.Overlay.ReadFile)
+		return key + "=" + v.addFile(path, v.readData)
 	}
-	return v.addFile(ref, v.Overlay.ReadFile)
+	return v.addFile(ref, v.readData)
+}
+
+// readData notes a file that Flux decrypts first, which changes the hash in the name of what is made of it.
+func (v *visit) readData(path string) ([]byte, error) {
+	text, err := v.Overlay.ReadFile(path)
+	if v.Compared && render.IsEncrypted(text) {
+		if v.out.Varies = true; v.Twin {
+			text = render.TwinOfEncrypted(text)
+		}
+	}
+	return text, err
 }
 
 // addFile returns the path of its copy, which keeps its name because generators make a key of that.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,7 @@ func (v *visit) plugins(k *types.Kustomization) {
 		switch {
 		case config.APIVersion != konfig.BuiltinPluginApiVersion:
 			v.omitted.NotRendered(config.Origin, "generator "+config.String(), errPlugin)
+			v.omitted.MayReach(v.mentioned(config.JSON)...)
 		case config.Kind == "HelmChartInflationGenerator":
 			var generator struct {
 				types.HelmGlobals
@@ -38,12 +40,26 @@ func (v *visit) plugins(k *types.Kustomization) {
 	for _, config := range transformers {
 		if config.APIVersion != konfig.BuiltinPluginApiVersion {
 			v.fail(fmt.Errorf("transformer %s: %w", config, errPlugin))
+			v.reach = append(v.reach, v.mentioned(config.JSON)...)
 		}
 		k.Transformers = append(k.Transformers, v.addConfig(config))
 	}
 }
 
 var errPlugin = errors.New("squall runs no kustomize plugins")
+
+var pathWord = regexp.MustCompile(`[\w./-]*\w[\w./-]*`)
+
+// mentioned returns the directory, and whatever exists that a word of text could name from there.
+func (v *visit) mentioned(text []byte) []string {
+	paths := []string{v.dir}
+	for _, word := range pathWord.FindAll(text, -1) {
+		if path := v.mounts.join(v.dir, string(word)); word[0] == '.' && (render.IsFile(path) || render.IsDir(path)) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
 
 // configs reads entries that are YAML, files or kustomizations.
 func (v *visit) configs(entries []string) []render.Object {

@@ -63,7 +63,7 @@ func (p *plan) runAlone(dir string, out *render.Output) (err error) {
 
 func (p *plan) collect(built resmap.ResMap, dir string, out *render.Output) error {
 	for _, res := range built.Resources() {
-		origin, trail, err := p.takeOrigin(res, dir)
+		from, err := p.takeOrigin(res, dir)
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (p *plan) collect(built resmap.ResMap, dir string, out *render.Output) erro
 		if err != nil {
 			return err
 		}
-		out.AddMade(dump.ParseRendered(text, origin), trail)
+		out.AddMade(dump.ParseRendered(text, from.Origin), from.Trail, from.Doubt)
 	}
 	return nil
 }

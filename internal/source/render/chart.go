@@ -27,18 +27,30 @@ type Install struct {
 	NoDefaults bool
 	// Later Values win.
 	Values []Values
+
+	// Templated says that its tool runs "helm template", and Revised that it adds to the chart's version. With CRDs
+	// it applies the chart's crds directory. They count only in a workspace that is Compared.
+	Templated, Revised, CRDs bool
 }
 
 // Install renders a release. As with "helm template", objects that name no namespace are left so.
 func (w *Workspace) Install(ctx context.Context, install Install) (Output, error) {
+	out, err := w.installOnce(ctx, install, false)
+	if w.Twin && out.Varies {
+		return w.installOnce(ctx, install, true)
+	}
+	return out, err
+}
+
+func (w *Workspace) installOnce(ctx context.Context, install Install, twin bool) (Output, error) {
 	out := Output{Used: []string{install.Chart.Path}}
 	var texts [][]byte
 	for _, values := range install.Values {
 		text, _ := w.Overlay.Text(values.File)
 		out.Used, texts = append(out.Used, values.File), append(texts, text)
 	}
-	return w.installs.Do([]any{install, texts}, func() (Output, error) {
-		err := w.install(ctx, install, &out)
+	return w.installs.Do([]any{install, texts, twin}, func() (Output, error) {
+		err := w.install(ctx, install, twin, &out)
 		for i, obj := range out.Objects {
 			out.Objects[i].Trail = Trail{Namespace: obj.Namespace, Name: obj.Name, Install: &install}
 		}
@@ -68,10 +80,13 @@ func (w *Workspace) Release(ctx context.Context, install Install) (*helm.Chart, 
 	return chart, release, nil
 }
 
-func (w *Workspace) install(ctx context.Context, install Install, out *Output) error {
+func (w *Workspace) install(ctx context.Context, install Install, twin bool, out *Output) error {
 	chart, release, err := w.Release(ctx, install)
 	if err != nil {
 		return err
+	}
+	if w.Compared {
+		return w.installCompared(ctx, chart, release, install, twin, out)
 	}
 	documents, err := chart.Render(ctx, release)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/source/dump"
@@ -56,6 +57,10 @@ type Problem struct {
 	Cluster string
 	// Of is the GitOps object whose output lacks something as a result. It is zero where there is none.
 	Of ID
+	// Whole says that no object is missing as a result.
+	Whole bool
+	// Reach lists files, and whole directories, through which what was not rendered may apply more.
+	Reach []string
 }
 
 // UnusedValue is a Helm value that its chart never reads.
@@ -79,6 +84,8 @@ type Output struct {
 	Unused   []Unused
 	// Used lists the files and charts that went into it, even if it failed, and those that it leaves out on purpose.
 	Used []string
+	// Varies says that a stand-in went into it, so that its twin may differ.
+	Varies bool
 }
 
 // Add appends copies of all that other has.
@@ -87,30 +94,50 @@ func (o *Output) Add(other Output) {
 	o.Problems = append(o.Problems, other.Problems...)
 	o.Unused = append(o.Unused, other.Unused...)
 	o.Used = append(o.Used, other.Used...)
+	o.Varies = o.Varies || other.Varies
 }
 
 // AddFile appends what a file holds.
-func (o *Output) AddFile(file dump.File) { o.AddMade(file, Trail{}) }
+func (o *Output) AddFile(file dump.File) { o.AddMade(file, Trail{}, "") }
 
 // AddMade is AddFile for what was made from another object.
-func (o *Output) AddMade(file dump.File, trail Trail) {
+func (o *Output) AddMade(file dump.File, trail Trail, doubt string) {
 	for _, d := range file.Documents {
-		o.Objects = append(o.Objects, Object{Document: d, Trail: trail})
+		o.Objects = append(o.Objects, Object{Document: d, Trail: trail, Doubt: doubt})
 	}
 	for _, p := range file.Problems {
-		o.Problems = append(o.Problems, Problem{Problem: p})
+		o.Problems = append(o.Problems, Problem{Problem: p, Whole: file.Empty()})
 	}
 }
 
 // Report records a gap that casts no doubt on the objects that were read.
 func (o *Output) Report(at object.Origin, cause string) {
-	o.Problems = append(o.Problems, Problem{Problem: object.Problem{Source: at.File, Line: at.Line, Cause: cause}})
+	o.Problems = append(o.Problems, Problem{Problem: object.Problem{Source: at.File, Line: at.Line, Cause: cause}, Whole: true})
 }
 
 // NotRendered records that nothing came of what is written at a place.
 func (o *Output) NotRendered(at object.Origin, what string, cause error) {
 	o.Report(at, fmt.Sprintf("%s was not rendered: %v", what, cause))
-	o.Problems[len(o.Problems)-1].Unfetched = errors.Is(cause, helm.ErrNotFetched)
+	last := &o.Problems[len(o.Problems)-1]
+	last.Unfetched, last.Whole = errors.Is(cause, helm.ErrNotFetched), false
+	if failure, ok := errors.AsType[ReachError](cause); ok {
+		last.Reach = failure.Reach
+	}
+}
+
+// ReachError is a failure that leaves unknown whether some files and directories are applied.
+type ReachError struct {
+	Cause error
+	Reach []string
+}
+
+func (e ReachError) Error() string { return e.Cause.Error() }
+func (e ReachError) Unwrap() error { return e.Cause }
+
+// MayReach adds to what the last problem may reach.
+func (o *Output) MayReach(paths ...string) {
+	last := &o.Problems[len(o.Problems)-1]
+	last.Reach = slices.Concat(last.Reach, paths)
 }
 
 // NotDeployed is NotRendered for what a GitOps object deploys.

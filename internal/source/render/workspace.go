@@ -28,6 +28,12 @@ type Workspace struct {
 	KubeVersion string
 	// Overlay may change between calls.
 	Overlay Overlay
+	// Compared says that the output is for a comparison with a cluster. It is set before anything is rendered.
+	Compared bool
+	// APIVersions are those that the cluster serves, if they are known.
+	APIVersions []string
+	// Twin has other stand-ins used for all that cannot be known. It may change between calls.
+	Twin bool
 
 	files    map[string]dump.File
 	overlaid map[string]parsedText

@@ -26,7 +26,7 @@ func rivalsOf(roots []*root) map[*root][]*root {
 	for _, r := range roots {
 		for _, obj := range r.out.Objects {
 			// Many applications declare the Namespace that they share, each with labels of its own.
-			if len(roots) == 1 || obj.Name == "" || obj.Is("", "Namespace") {
+			if len(roots) == 1 || obj.Name == "" || obj.Is("", "Namespace") || obj.Doubt != "" {
 				continue
 			}
 			key, isNew := definition{obj.ID(), obj.Cluster, r.input}, true

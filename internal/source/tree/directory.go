@@ -54,7 +54,7 @@ func (r *reading) addDirectory(in *input) {
 			r.addRoot(in, fileRoot, path).seed.AddFile(file)
 		}
 	}
-	for _, chart := range found.installableCharts() {
+	for _, chart := range installableCharts(found.charts) {
 		r.addRoot(in, chartRoot, chart)
 	}
 	if len(found.unreadable) > 0 || len(r.roots) == start && !anyStreamed {

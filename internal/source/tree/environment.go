@@ -45,10 +45,12 @@ func environments(roots []*root, anyStreamed bool) (all []Manifests) {
 			}
 			if !keepOwn {
 				remote.Problems = append(remote.Problems, own.Problems...)
+				remote.Gaps = append(remote.Gaps, own.Gaps...)
 				remote.Unused = append(remote.Unused, own.Unused...)
 			}
 			if i := slices.IndexFunc(all, func(m Manifests) bool { return m.Name == remote.Name }); i >= 0 && !varies[cluster] {
 				all[i].Problems = append(all[i].Problems, remote.Problems...)
+				all[i].Gaps = append(all[i].Gaps, remote.Gaps...)
 			} else {
 				all = append(all, remote)
 			}
@@ -150,6 +152,9 @@ func merge(roots []*root, cluster string) (m Manifests) {
 		for _, problem := range r.out.Problems {
 			if problem.Cluster == cluster {
 				m.Problems = append(m.Problems, problem.Problem)
+				if !problem.Whole {
+					m.Gaps = append(m.Gaps, Gap{problem.Of, problem.Problem})
+				}
 			}
 		}
 		for _, unused := range r.out.Unused {

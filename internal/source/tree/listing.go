@@ -22,6 +22,8 @@ type listing struct {
 	// files and charts leave out those under a kustomization, which are applied only if something names them.
 	files, charts  []string
 	kustomizations []string
+	// coveredFiles and coveredCharts are those that are left out.
+	coveredFiles, coveredCharts []string
 	// references has what each kustomization names, and referenced what any does.
 	references map[string][]string
 	referenced map[string]bool
@@ -54,6 +56,8 @@ func (l *listing) walk(ctx context.Context, dir string, underKustomization bool)
 	if holds(func(name string) bool { return name == "Chart.yaml" }) {
 		if !underKustomization {
 			l.charts = append(l.charts, dir)
+		} else {
+			l.coveredCharts = append(l.coveredCharts, dir)
 		}
 		return
 	}
@@ -66,6 +70,7 @@ func (l *listing) walk(ctx context.Context, dir string, underKustomization bool)
 		case entry.IsDir():
 			l.walk(ctx, path, underKustomization)
 		case underKustomization:
+			l.coveredFiles = append(l.coveredFiles, path)
 		case strings.HasSuffix(path, "gz") && isChart(path):
 			l.charts = append(l.charts, path)
 		case entry.Type().IsRegular() || render.IsFile(path):
@@ -101,9 +106,9 @@ func (l *listing) outermostKustomizations() (dirs []string) {
 }
 
 // installableCharts leaves out libraries, and charts that are a dependency of another.
-func (l *listing) installableCharts() []string {
+func installableCharts(charts []string) []string {
 	parts := map[string]bool{}
-	for _, chart := range l.charts {
+	for _, chart := range charts {
 		var metadata struct {
 			Type         string `json:"type"`
 			Dependencies []struct {
@@ -122,5 +127,5 @@ func (l *listing) installableCharts() []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(l.charts), func(chart string) bool { return parts[chart] })
+	return slices.DeleteFunc(slices.Clone(charts), func(chart string) bool { return parts[chart] })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/source/render"
 )
 
@@ -35,6 +36,11 @@ func (n namer) path(path string) string {
 		return path
 	}
 	return filepath.Join(in.givenDir(), rest)
+}
+
+func (n namer) problem(p object.Problem) object.Problem {
+	p.Source, p.Cause = n.path(p.Source), n.text(p.Cause)
+	return p
 }
 
 // text renames the paths in a message that are under an input or beside it.

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"maps"
@@ -27,6 +28,8 @@ type reading struct {
 	links    []link
 	// passedOver belongs to every environment.
 	passedOver []object.Problem
+	// inCluster is nil but for ReadRepository.
+	inCluster *gitops.InCluster
 }
 
 func newReading(ctx context.Context, options Options) *reading {
@@ -65,7 +68,7 @@ func (r *reading) read(paths []string) (Tree, error) {
 	delete(applied, "")
 	tree.Applied = slices.Sorted(maps.Keys(applied))
 	for _, manifests := range environments(roots, len(r.streamed) > 0) {
-		manifests.Problems = append(manifests.Problems, r.passedOver...)
+		manifests.Problems, manifests.Gaps = append(manifests.Problems, r.passedOver...), nil
 		tree.Environments = append(tree.Environments, finish(manifests, names))
 	}
 	return tree, nil
@@ -101,14 +104,26 @@ func (r *reading) reportEmpty(roots []*root) {
 func finish(m Manifests, names namer) Manifests {
 	for i := range m.Objects {
 		obj := &m.Objects[i]
+		if obj.Twin != nil {
+			twin := *obj
+			twin.JSON = obj.Twin
+			gitops.Stamp(&twin)
+			twin.DropSecretValues()
+			obj.Twin = twin.JSON
+		}
 		gitops.Stamp(obj)
 		obj.DropSecretValues()
+		if bytes.Equal(obj.Twin, obj.JSON) {
+			obj.Twin = nil
+		}
 		obj.Trail.File, obj.Origin.File = obj.Origin.File, names.path(obj.Origin.File)
 	}
 	var coverage object.Coverage // it sorts, and drops repeats
 	for _, problem := range m.Problems {
-		problem.Source, problem.Cause = names.path(problem.Source), names.text(problem.Cause)
-		coverage.Report(problem)
+		coverage.Report(names.problem(problem))
+	}
+	for i := range m.Gaps {
+		m.Gaps[i].Problem = names.problem(m.Gaps[i].Problem)
 	}
 	m.Problems = coverage.Problems()
 	seen := map[UnusedValue]bool{}

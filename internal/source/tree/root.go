@@ -17,7 +17,9 @@ type rootKind int
 
 // Charts come last, as one that something else installs should not be rendered with its defaults first.
 const (
-	kustomizationRoot rootKind = iota
+	// clusterRoot is a GitOps object that only the cluster has. Its path is what it applies.
+	clusterRoot rootKind = iota
+	kustomizationRoot
 	fileRoot
 	chartRoot
 )
@@ -31,6 +33,8 @@ type root struct {
 	streamed bool
 	// borrowed says that it stays a root though other kustomizations build on it.
 	borrowed bool
+	// covered says that it lies under a kustomization that does not list it.
+	covered bool
 	// seed is what it holds itself, and out that with all that its GitOps objects apply.
 	seed, out render.Output
 	seeded    bool
@@ -51,8 +55,11 @@ func (root *root) with(objects []render.Object) gitops.Root {
 
 // file is what another root lists as used if it reaches this one.
 func (root *root) file() string {
-	if root.kind == kustomizationRoot {
+	switch root.kind {
+	case kustomizationRoot:
 		return kustomize.FileIn(root.Path)
+	case clusterRoot:
+		return gitops.ClusterOrigin.File
 	}
 	return root.Path
 }
@@ -67,7 +74,7 @@ func (r *reading) seed(root *root) {
 	what := "the kustomization"
 	if root.kind == chartRoot {
 		what = "the chart"
-		out, err = r.builder.Install(r.ctx, render.Install{Chart: render.ChartSource{Path: root.Path}, Namespace: r.Namespace, Discovers: true, Values: r.values})
+		out, err = r.builder.Install(r.ctx, render.Install{Chart: render.ChartSource{Path: root.Path}, Namespace: r.Namespace, Discovers: true, CRDs: true, Values: r.values})
 	} else {
 		out, err = r.builder.Build(r.ctx, kustomize.Request{Dir: root.Path})
 	}
@@ -88,7 +95,7 @@ func (r *reading) resolve() (kept []*root) {
 			known = append(known, root.with(root.seed.Objects))
 		}
 	}
-	catalog := gitops.NewCatalog(known)
+	catalog := gitops.NewCatalog(known, r.inCluster)
 	for range maxRounds {
 		kept, known = r.expand(catalog), nil
 		if !slices.ContainsFunc(kept, (*root).hasEntries) {
@@ -97,7 +104,7 @@ func (r *reading) resolve() (kept []*root) {
 		for _, root := range kept {
 			known = append(known, root.with(root.out.Objects))
 		}
-		next := gitops.NewCatalog(known)
+		next := gitops.NewCatalog(known, r.inCluster)
 		if next.Equal(catalog) {
 			break
 		}
@@ -124,12 +131,16 @@ func (r *reading) expand(catalog *gitops.Catalog) (kept []*root) {
 			continue
 		}
 		r.seed(root)
-		root.out = render.Output{Objects: root.seed.Objects}
-		if root.hasEntries() && !root.streamed {
-			root.out = gitops.Expand(r.ctx, r.builder, catalog, root.with(root.seed.Objects))
+		own := render.Output{Objects: root.seed.Objects, Varies: root.seed.Varies}
+		if r.builder.Compared {
+			own.Objects = slices.Clone(own.Objects)
+			r.builder.StandInForEncrypted(&own)
+		}
+		if root.out = own; root.hasEntries() && !root.streamed {
+			root.out = gitops.Expand(r.ctx, r.builder, catalog, root.with(own.Objects))
 		}
 		root.applied = root.out.Used
-		root.out.Add(render.Output{Problems: root.seed.Problems, Unused: root.seed.Unused})
+		root.out.Add(render.Output{Problems: root.seed.Problems, Unused: root.seed.Unused, Varies: own.Varies})
 		for _, file := range root.seed.Used {
 			users[use{root.input, file}] = root
 		}

@@ -25,8 +25,10 @@ const secret = "hunter2"
 
 // Each archive has a claim, lines of "$ ARGUMENTS", the files of a tree, and what reading them gives in "want".
 // The line "with the chart" adds charts/web.
-func TestTranscripts(t *testing.T) {
-	files, _ := filepath.Glob("testdata/*.txtar")
+func TestTranscripts(t *testing.T) { runTranscripts(t, "testdata/*.txtar", transcript) }
+
+func runTranscripts(t *testing.T, pattern string, transcript func(*testing.T, []string) string) {
+	files, _ := filepath.Glob(pattern)
 	for _, file := range files {
 		file = must(filepath.Abs(file))
 		t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {

@@ -22,6 +22,9 @@ type Options struct {
 	Namespace string
 	// KubeVersion is that of the cluster, or "" if there is none. Charts are told it, and the kinds that it serves.
 	KubeVersion string
+	// APIVersions are all that the cluster serves, each as "group/version" and "group/version/Kind", if they are known.
+	// Only ReadRepository uses them.
+	APIVersions []string
 	// Fetch allows remote charts and bases to be downloaded into CacheDir. What is there is used without it.
 	Fetch    bool
 	CacheDir string
