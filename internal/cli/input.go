@@ -55,22 +55,35 @@ func (in *input) namespace() string { return *in.kube.Namespace }
 
 // read fills sink, and fails if it ends up with no word on pods.
 func (a *app) read(ctx context.Context, in *input, sink object.Sink) error {
-	progress := a.newProgress()
-	defer progress.clear()
-	var err error
-	switch {
-	case in.demo:
-		err = dump.Read(ctx, []string{dump.Stdin}, demo.Cluster(), sink)
-	case len(in.files) > 0:
-		progress.show("reading " + strings.Join(in.files, ", "))
-		err = dump.Read(ctx, in.files, a.In, sink)
-	default:
-		err = in.readLive(ctx, progress, sink)
-	}
+	err := a.readAny(ctx, in, sink, func(ctx context.Context, config *rest.Config, options live.Options) error {
+		return live.Read(ctx, config, options, sink)
+	})
 	if err != nil || sink.Coverage().Listed(object.Pods) {
 		return err
 	}
 	return in.noPods(sink.Coverage().Problems())
+}
+
+// readAny fills sink with whatever there is, and leaves a live cluster to readLive.
+func (a *app) readAny(ctx context.Context, in *input, sink object.Sink, readLive func(context.Context, *rest.Config, live.Options) error) error {
+	progress := a.newProgress()
+	defer progress.clear()
+	switch {
+	case in.demo:
+		return dump.Read(ctx, []string{dump.Stdin}, demo.Cluster(), sink)
+	case len(in.files) > 0:
+		progress.show("reading " + strings.Join(in.files, ", "))
+		return dump.Read(ctx, in.files, a.In, sink)
+	}
+	restConfig, namespace, err := in.restConfig()
+	if err != nil {
+		return err
+	}
+	progress.show("reading the cluster")
+	return readLive(ctx, restConfig, live.Options{
+		Namespace: namespace,
+		Progress:  func(objects int) { progress.show(fmt.Sprintf("reading the cluster: %d objects", objects)) },
+	})
 }
 
 func (in *input) noPods(problems []object.Problem) error {
@@ -95,18 +108,6 @@ func problemLines(problems []object.Problem) (lines []string) {
 		lines = append(lines, problem.Where()+": "+problem.Cause)
 	}
 	return lines
-}
-
-func (in *input) readLive(ctx context.Context, progress *progress, sink object.Sink) error {
-	restConfig, namespace, err := in.restConfig()
-	if err != nil {
-		return err
-	}
-	progress.show("reading the cluster")
-	return live.Read(ctx, restConfig, live.Options{
-		Namespace: namespace,
-		Progress:  func(objects int) { progress.show(fmt.Sprintf("reading the cluster: %d objects", objects)) },
-	}, sink)
 }
 
 // restConfig refuses kubectl's last resort, localhost:8080, where the user never pointed.

@@ -31,12 +31,16 @@ func (in *modelInput) addFlags(cmd *cobra.Command) {
 	in.input.addFlags(cmd, "report on this namespace only; manifests that name none go there")
 	flags := cmd.Flags()
 	flags.Lookup("filename").Usage = "read a saved cluster or manifests from `PATH`: a file, directory, archive, chart, kustomization or - (repeatable)"
-	flags.StringVar(&in.config, "config", "", "read settings from `FILE` (default "+config.DefaultPath+", if it exists)")
+	addConfigFlag(cmd, &in.config)
 	flags.StringArrayVar(&in.with, "with", nil, "lay the manifests in `PATH` over the cluster, and roll them out (repeatable)")
 	flags.StringVar(&in.topology, "topology", "", "with no cluster, judge on `ZONESxNODES`[,cpu=N][,memory=N] (default 3x2)")
 	flags.StringArrayVar(&in.values, "values", nil, "give a chart the values in `FILE` (repeatable)")
 	flags.StringArrayVar(&in.set, "set", nil, "give a chart a value, as `KEY=VALUE` (repeatable)")
 	flags.BoolVar(&in.fetch, "fetch", false, "download remote charts and bases, and cache them")
+}
+
+func addConfigFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "config", "", "read settings from `FILE` (default "+config.DefaultPath+", if it exists)")
 }
 
 // model is one environment's cluster.

@@ -18,10 +18,10 @@ var driftDocs = []Doc{
 	{
 		Rule: DriftField, Layer: App,
 		Summary: "An object differs from what Git says of it.",
-		Why: "A rebuild from Git, or the next release, loses whatever was changed by hand. Argo CD and Flux take no notice of a field that Git never mentions, " +
+		Why: "A rebuild from Git, or the next release, loses whatever was changed by hand. Argo CD takes no notice of a field that Git never mentions, " +
 			"and Flux repairs the objects of a HelmRelease only if drift detection is on.",
 		Mend: []string{"If the change is wanted, commit it.", "Otherwise apply Git's version again, and remove by hand the fields that Git never mentions."},
-		Trap: "A sync does not remove a field that Git never mentions.",
+		Trap: "A sync by Argo CD does not remove a field that Git never mentions.",
 	},
 	{
 		Rule: DriftMissing, Layer: App,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/squall-k8s/squall/internal/check"
 	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/declared"
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/sim"
 )
@@ -101,6 +102,7 @@ type findingJSON struct {
 	Environment  string   `json:"environment,omitzero"`
 	Environments []string `json:"environments,omitzero"`
 	*effectJSON
+	*driftJSON
 	listing listing
 	// consequence is the start of Message that says what happens, or "".
 	consequence string
@@ -153,7 +155,7 @@ func documentOf(r *check.Report) *document {
 		Assumptions:   assumptions(r.Cluster, true),
 		Capacity:      capacity(r),
 		Storage:       storageOf(r),
-		Waived:        make([]waivedJSON, len(r.Waived)),
+		Waived:        allWaived(r),
 		NotChecked:    checkGaps(r),
 	}
 	for i := range r.Findings {
@@ -167,17 +169,26 @@ func documentOf(r *check.Report) *document {
 			d.Mended[i] = findingOf(before.Cluster, &before.Findings[i])
 		}
 	}
-	for i := range r.Waived {
-		waived := &r.Waived[i]
-		d.Waived[i] = waivedJSON{findingJSON: findingOf(r.Cluster, &waived.Finding), Reason: waived.By.Reason}
-		if !waived.By.Expires.IsZero() {
-			d.Waived[i].Expires = waived.By.Expires.Format(time.DateOnly)
-		}
-	}
 	for _, f := range worstFailures(r, mostFailures) {
 		d.WorstFailures = append(d.WorstFailures, failureJSON{scenarioOf(f.Scenario), f.Stuck, f.Outage, f.Short, f.Impaired, f.Headless, ""})
 	}
 	return d
+}
+
+func allWaived(r *check.Report) []waivedJSON {
+	list := make([]waivedJSON, len(r.Waived))
+	for i := range r.Waived {
+		list[i] = waivedOf(findingOf(r.Cluster, &r.Waived[i].Finding), r.Waived[i].By)
+	}
+	return list
+}
+
+func waivedOf(f findingJSON, by declared.Waiver) waivedJSON {
+	waived := waivedJSON{findingJSON: f, Reason: by.Reason}
+	if !by.Expires.IsZero() {
+		waived.Expires = by.Expires.Format(time.DateOnly)
+	}
+	return waived
 }
 
 func findingOf(c *cluster.Cluster, found *check.Finding) findingJSON {

@@ -34,7 +34,7 @@ func (p *page) check(r *check.Report) {
 	if r.Comparison == nil {
 		p.storage(r)
 	}
-	p.waived(r)
+	p.waived(allWaived(r))
 	p.limits(checkGaps(r), assumptions(r.Cluster, true))
 }
 
@@ -44,17 +44,17 @@ func toll(headless bool, stuck, outage, impaired int) string {
 		choose(stuck > 0, fmt.Sprintf(", %d until someone acts", stuck), "") + choose(impaired > 0, fmt.Sprintf(", %d more impaired", impaired), "")
 }
 
-func (p *page) waived(r *check.Report) {
-	if len(r.Waived) == 0 {
+func (p *page) waived(list []waivedJSON) {
+	if len(list) == 0 {
 		return
 	}
 	p.heading("Waived")
-	shown := p.limit(len(r.Waived), 3)
+	shown := p.limit(len(list), 3)
 	for i := range shown {
-		w := &r.Waived[i]
-		p.sentence(faint, "  ", objectName(w.Kind, w.Namespace, w.Name)+" "+string(w.Rule)+": "+w.By.Reason)
+		w := &list[i]
+		p.sentence(faint, "  ", objectName(w.Kind, w.Namespace, w.Name)+" "+string(w.Rule)+": "+w.Reason)
 	}
-	p.more("  ", len(r.Waived)-shown)
+	p.more("  ", len(list)-shown)
 }
 
 func (p *page) summary(r *check.Report) {
@@ -67,7 +67,7 @@ func (p *page) summary(r *check.Report) {
 	if r.Comparison != nil {
 		p.sentence(plain, "", comparisonWords(len(r.Findings), len(r.Comparison.Before.Findings), r.Comparison.Unchanged, stoppedOf(r.Comparison)))
 	}
-	p.incomplete(r.Cluster)
+	p.incomplete(len(r.Cluster.Problems))
 	if r.Survival != (check.Survival{}) {
 		p.sentence(plain, "", survivalWords(r))
 	}
@@ -127,9 +127,9 @@ func groupFindings(r *check.Report) (groups [][]told) {
 	return groups
 }
 
-func (p *page) label(t *told) (label piece, indent string) {
-	text := strings.ToUpper(t.Severity.String()) + "  "
-	return piece{severityColours[t.Severity], text}, strings.Repeat(" ", len(text))
+func severityLabel(severity finding.Severity) (label piece, indent string) {
+	text := strings.ToUpper(severity.String()) + "  "
+	return piece{severityColours[severity], text}, strings.Repeat(" ", len(text))
 }
 
 // name is the object's, with the part of it that the finding is about.
@@ -147,7 +147,7 @@ func (p *page) meanwhile(c *cluster.Cluster, colour, indent string, t *told) {
 }
 
 func (p *page) finding(c *cluster.Cluster, t *told) {
-	label, indent := p.label(t)
+	label, indent := severityLabel(t.Severity)
 	p.line(label, piece{bold, t.name(c)}, piece{plain, "    " + t.consequence + caveat(t.Impact) + worse(t)}, t.source())
 	p.sentence(plain, indent, t.reason())
 	p.meanwhile(c, plain, indent, t)
@@ -157,7 +157,7 @@ func (p *page) finding(c *cluster.Cluster, t *told) {
 
 func (p *page) group(c *cluster.Cluster, group []told) {
 	first := &group[0]
-	label, indent := p.label(first)
+	label, indent := severityLabel(first.Severity)
 	noun := choose(first.Workload != cluster.None, "workload", choose(len(first.Disks) > 0, "claim", strings.ToLower(first.Kind)))
 	if first.Rule.IsDrift() {
 		noun = choose(first.Rule == finding.VolumeOrphan, "volume", "object")

@@ -25,7 +25,7 @@ func (p *page) fix(d *fixDocument, after []*check.Report) {
 		p.sentence(bold, "", "Nothing to mend")
 	}
 	for _, r := range after {
-		p.incomplete(r.Cluster)
+		p.incomplete(len(r.Cluster.Problems))
 	}
 	p.changes(d.Changes)
 	p.left(d.Findings)
@@ -99,7 +99,7 @@ func (p *page) left(findings []leftJSON) {
 	for _, group := range groups[:shownGroups] {
 		first := group[0]
 		p.line()
-		label, indent := p.label(&first.told)
+		label, indent := severityLabel(first.told.Severity)
 		p.line(label, piece{bold, string(first.Rule)})
 		shown := p.limit(len(group), 6)
 		for _, f := range group[:shown] {

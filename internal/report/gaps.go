@@ -58,16 +58,21 @@ func doubtReasons(doubts cluster.Doubts) (reasons []string) {
 	return reasons
 }
 
-// gaps lists what could not be read, then what results rest on, then what the input lacks.
-// doubts is indexed by workload.
-func gaps(c *cluster.Cluster, doubts []cluster.Doubts) []gap {
+func unreadGaps(problems []object.Problem) []gap {
 	list := []gap{}
-	for _, problem := range c.Problems {
+	for _, problem := range problems {
 		list = append(list, gap{Subject: problem.Where(), Reason: problem.Cause, Unreadable: true, source: problem.Source, line: problem.Line})
 		if problem.Unfetched {
 			list[len(list)-1].unfetched = cmp.Or(problem.Deployer, problem.Where())
 		}
 	}
+	return list
+}
+
+// gaps lists what could not be read, then what results rest on, then what the input lacks.
+// doubts is indexed by workload.
+func gaps(c *cluster.Cluster, doubts []cluster.Doubts) []gap {
+	list := unreadGaps(c.Problems)
 	var all cluster.Doubts
 	for _, d := range doubts {
 		all |= d

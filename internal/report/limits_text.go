@@ -3,13 +3,11 @@ package report
 import (
 	"slices"
 	"strings"
-
-	"github.com/squall-k8s/squall/internal/cluster"
 )
 
 // incomplete warns on the first screen, so that a short report is not taken for a clean one.
-func (p *page) incomplete(c *cluster.Cluster) {
-	if unread := len(c.Problems); unread > 0 {
+func (p *page) incomplete(unread int) {
+	if unread > 0 {
 		p.sentence(yellow, "", "Incomplete: "+counted(unread, "part")+` of the input could not be read. See "Not checked" below.`)
 	}
 }
@@ -39,7 +37,9 @@ func (p *page) limits(list []gap, assumed []string) {
 	if len(absent) > 0 {
 		p.sentence(plain, "  ", "not in the input: "+strings.Join(absent, ", "))
 	}
-	p.heading("Assumed")
+	if len(assumed) > 0 {
+		p.heading("Assumed")
+	}
 	for _, assumption := range assumed {
 		p.sentence(faint, "  ", assumption)
 	}

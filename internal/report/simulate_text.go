@@ -16,7 +16,7 @@ func SimulateText(w io.Writer, s Simulation, style Style) error {
 	p := newPage(w, style)
 	impacts := s.byHarm()
 	p.sentence(bold, "", "When "+when(s.Scenario)+choose(s.Namespace == "", "", ", in namespace "+s.Namespace)+": "+s.headline(impacts))
-	p.incomplete(s.Cluster)
+	p.incomplete(len(s.Cluster.Problems))
 	p.impacts(s, impacts)
 	if lost := claimNames(s.Cluster, s.Result.IdleDisksLost); len(lost) > 0 {
 		p.heading("Data lost from claims that no pod uses")

@@ -3,7 +3,6 @@
 package hidden
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -14,21 +13,13 @@ import (
 	"github.com/squall-k8s/squall/internal/profile"
 )
 
-// ID names an object of any kind.
-type ID struct{ Group, Kind, Namespace, Name string }
-
-// Compare orders objects by namespace and name.
-func (id ID) Compare(other ID) int {
-	return cmp.Or(cmp.Compare(id.Namespace, other.Namespace), cmp.Compare(id.Name, other.Name), cmp.Compare(id.Kind, other.Kind), cmp.Compare(id.Group, other.Group))
-}
-
 // Input is a cluster, with what a caller that reads whole objects knows beyond it.
 type Input struct {
 	Objects  *object.Set
 	Profiles profile.Set
 	// Whole holds the JSON of operators' resources and of ConfigMaps, and outranks what Objects keeps of them.
 	// Git holds that of what a repository defines. Either may be nil.
-	Whole, Git map[ID][]byte
+	Whole, Git map[object.ID][]byte
 	// Named reports whether something that Objects does not hold names a claim. It may be nil.
 	Named func(claim object.Key) bool
 }
@@ -45,7 +36,7 @@ type Report struct {
 
 // Drift is all that differs down the chain from one object, which is the one that a person would edit.
 type Drift struct {
-	ID
+	object.ID
 	// Operator is nil unless a profile knows the object.
 	Operator  *profile.Operator
 	Volumes   []Volume
@@ -69,7 +60,7 @@ func (d *Drift) Severity() finding.Severity {
 
 type search struct {
 	Input
-	drifts map[ID]*Drift
+	drifts map[object.ID]*Drift
 	// claims holds those that are named as a StatefulSet's are, under the part before the ordinal.
 	claims map[object.Key][]numberedClaim
 	// pods holds those of each namespace.
@@ -81,7 +72,7 @@ type search struct {
 // Find looks through a cluster.
 func Find(in Input) Report {
 	in.Profiles = in.Profiles.WithBuiltIn()
-	s := &search{Input: in, drifts: map[ID]*Drift{}, claims: numberedClaims(in.Objects), pods: map[string][]*object.Pod{}, parents: map[object.Key]parent{}}
+	s := &search{Input: in, drifts: map[object.ID]*Drift{}, claims: numberedClaims(in.Objects), pods: map[string][]*object.Pod{}, parents: map[object.Key]parent{}}
 	for _, pod := range in.Objects.Pods() {
 		s.pods[pod.Namespace] = append(s.pods[pod.Namespace], pod)
 	}
@@ -90,14 +81,14 @@ func Find(in Input) Report {
 	s.compareLoneClaims()
 	s.compareRevisions()
 	r := Report{Outdated: in.Objects.Coverage().BeforeVolumes()}
-	for _, id := range slices.SortedFunc(maps.Keys(s.drifts), ID.Compare) {
+	for _, id := range slices.SortedFunc(maps.Keys(s.drifts), object.ID.Compare) {
 		r.Drifts = append(r.Drifts, s.drifts[id])
 	}
 	r.Orphans, r.Unread = s.orphans()
 	return r
 }
 
-func (s *search) of(id ID, operator *profile.Operator) *Drift {
+func (s *search) of(id object.ID, operator *profile.Operator) *Drift {
 	if s.drifts[id] == nil {
 		s.drifts[id] = &Drift{ID: id, Operator: operator}
 	}
@@ -110,13 +101,9 @@ func (s *search) top(c *object.Controller) *Drift {
 		return s.of(p.ID, p.operator)
 	}
 	if c.Operator.Name != "" {
-		return s.of(ID{c.Operator.Group(), c.Operator.Kind, c.Namespace, c.Operator.Name}, nil)
+		return s.of(object.ID{Group: c.Operator.Group(), Kind: c.Operator.Kind, Namespace: c.Namespace, Name: c.Operator.Name}, nil)
 	}
-	return s.of(idOf(c.Kind, c.Namespace, c.Name), nil)
-}
-
-func idOf(kind object.Kind, namespace, name string) ID {
-	return ID{kind.Info().Group, kind.Info().Kind, namespace, name}
+	return s.of(c.Kind.ID(c.Namespace, c.Name), nil)
 }
 
 // whole reports whether the input has every object of a kind in a namespace.

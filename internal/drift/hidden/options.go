@@ -23,11 +23,11 @@ type Setting struct {
 	Stated, Rendered *string
 }
 
-func (s *search) compareOptions(id ID, operator *profile.Operator, recipe profile.Options, env profile.Env) {
+func (s *search) compareOptions(id object.ID, operator *profile.Operator, recipe profile.Options, env profile.Env) {
 	o := Options{Field: string(recipe.From), ConfigMap: env.Text(recipe.ConfigMap), Key: recipe.Key}
 	statedText, renderedText := env.Eval(recipe.From).String(), ""
 	trimmed := object.Get[*corev1.ConfigMap](s.Objects, object.ConfigMaps, id.Namespace, o.ConfigMap)
-	switch whole := s.Whole[idOf(object.ConfigMaps, id.Namespace, o.ConfigMap)]; {
+	switch whole := s.Whole[object.ConfigMaps.ID(id.Namespace, o.ConfigMap)]; {
 	case whole != nil && s.Whole[id] != nil:
 		renderedText = profile.ValueOf(whole).Get("data", recipe.Key).String()
 	case trimmed != nil && recipe.Key == object.OptionsKey && !s.Objects.Coverage().BeforeVolumes():

@@ -26,7 +26,7 @@ const (
 
 // Orphan is a claim or a PersistentVolume that nothing uses.
 type Orphan struct {
-	ID
+	object.ID
 	How Abandonment
 	// Former is the StatefulSet that was scaled down, or the claim of a Released volume, with its namespace.
 	Former object.Key
@@ -58,7 +58,7 @@ func (s *search) orphans() (orphans []Orphan, unread []object.Kind) {
 			slices.ContainsFunc(damage, func(in func(string) bool) bool { return in(claim.Namespace) }) || s.Named != nil && s.Named(key) {
 			continue
 		}
-		o := Orphan{ID: idOf(object.Claims, claim.Namespace, claim.Name), How: Unmounted, Size: storageOf(claim).Size, Age: s.age(claim), Unbound: claim.Spec.VolumeName == ""}
+		o := Orphan{ID: object.Claims.ID(claim.Namespace, claim.Name), How: Unmounted, Size: storageOf(claim).Size, Age: s.age(claim), Unbound: claim.Spec.VolumeName == ""}
 		if capacity, bound := claim.Status.Capacity[corev1.ResourceStorage]; bound {
 			o.Size = capacity
 		}
@@ -83,7 +83,7 @@ func (s *search) releasedVolumes() (orphans []Orphan) {
 			continue
 		}
 		o := Orphan{
-			ID: idOf(object.Volumes, "", volume.Name), How: Released, Size: volume.Spec.Capacity[corev1.ResourceStorage], Age: s.age(volume),
+			ID: object.Volumes.ID("", volume.Name), How: Released, Size: volume.Spec.Capacity[corev1.ResourceStorage], Age: s.age(volume),
 			Retained: volume.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimDelete,
 		}
 		if ref := volume.Spec.ClaimRef; ref != nil {

@@ -30,7 +30,7 @@ type Count struct {
 
 // parent is an operator's resource, with what it states of one group's volumes, by the name of their template.
 type parent struct {
-	ID
+	object.ID
 	operator    *profile.Operator
 	git, live   map[string]Storage
 	switchedOff bool
@@ -47,13 +47,13 @@ type group struct {
 }
 
 // resources returns the JSON of every custom resource that is at hand.
-func (s *search) resources() map[ID][]byte {
-	all := map[ID][]byte{}
+func (s *search) resources() map[object.ID][]byte {
+	all := map[object.ID][]byte{}
 	for kind := range object.KindCount {
 		if _, isOperators := kind.Info().New().(*object.OperatorResource); isOperators {
 			for _, r := range object.All[*object.OperatorResource](s.Objects, kind) {
 				if r.DeletionTimestamp == nil {
-					all[idOf(kind, r.Namespace, r.Name)], _ = json.Marshal(r) // of types that have no failing path
+					all[kind.ID(r.Namespace, r.Name)], _ = json.Marshal(r) // of types that have no failing path
 				}
 			}
 		}
@@ -68,7 +68,7 @@ func (s *search) resources() map[ID][]byte {
 
 func (s *search) compareResources() {
 	all := s.resources()
-	for _, id := range slices.SortedFunc(maps.Keys(all), ID.Compare) {
+	for _, id := range slices.SortedFunc(maps.Keys(all), object.ID.Compare) {
 		operator := s.Profiles.OperatorFor(id.Group, id.Kind)
 		if operator == nil {
 			continue
@@ -93,7 +93,7 @@ func (s *search) compareResources() {
 	}
 }
 
-func environment(operator *profile.Operator, id ID, text []byte) profile.Env {
+func environment(operator *profile.Operator, id object.ID, text []byte) profile.Env {
 	resource, name := profile.ValueOf(text), id.Name
 	if id.Kind != operator.Kind {
 		name = resource.Get("metadata", "labels", operator.NameLabel).String()
@@ -101,7 +101,7 @@ func environment(operator *profile.Operator, id ID, text []byte) profile.Env {
 	return profile.ResourceEnv(name, podName, resource)
 }
 
-func groupsOf(operator *profile.Operator, id ID, env profile.Env) (groups []group) {
+func groupsOf(operator *profile.Operator, id object.ID, env profile.Env) (groups []group) {
 	for i := range operator.Makes.Pods {
 		recipe := &operator.Makes.Pods[i]
 		if cmp.Or(recipe.From, operator.Kind) != id.Kind {

@@ -16,7 +16,7 @@ func (s *search) compareStatefulSets() {
 		var written []corev1.PersistentVolumeClaim
 		if len(set.StatefulSet.Claims) > 0 {
 			// What does not fit is told of field by field.
-			_ = profile.Decode(profile.ValueOf(s.Git[idOf(object.StatefulSets, set.Namespace, set.Name)]).Get("spec", "volumeClaimTemplates"), &written, quantities)
+			_ = profile.Decode(profile.ValueOf(s.Git[object.StatefulSets.ID(set.Namespace, set.Name)]).Get("spec", "volumeClaimTemplates"), &written, quantities)
 		}
 		for i := range set.StatefulSet.Claims {
 			template := &set.StatefulSet.Claims[i]
@@ -54,7 +54,7 @@ func (s *search) compareLoneClaims() {
 	for _, claim := range object.All[*corev1.PersistentVolumeClaim](s.Objects, object.Claims) {
 		v := Volume{Template: claim.Name, Applied: storageOf(claim)}
 		if s.addClaim(&v, claim); len(v.Stalled()) > 0 && !told[object.Key{Namespace: claim.Namespace, Name: claim.Name}] {
-			s.of(idOf(object.Claims, claim.Namespace, claim.Name), nil).Volumes = []Volume{v}
+			s.of(object.Claims.ID(claim.Namespace, claim.Name), nil).Volumes = []Volume{v}
 		}
 	}
 }

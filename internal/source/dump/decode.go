@@ -122,6 +122,9 @@ func (r *reader) decodeObject(it item, objectType metav1.TypeMeta, data jsontext
 			r.reportKind(it.file, it.line, fmt.Errorf("%s %s: %w", objectType.Kind, nameOf(data), err), "")
 		}
 	}
+	if whole, ok := r.sink.(object.WholeSink); ok {
+		whole.Keep(objectType, data)
+	}
 	// Any other kind ends here undecoded, Secrets among them.
 	if kind, ok := object.Lookup(objectType.APIVersion, objectType.Kind); ok {
 		it.file.holdsObjects.Store(true)

@@ -169,11 +169,7 @@ func (c *collected) keep(d Document, objectType metav1.TypeMeta) {
 		c.report(object.Problem{Source: d.Origin.File, Line: d.Origin.Line, Cause: err.Error(), Affects: object.AnyKind})
 		return
 	}
-	if d.TypeMeta = objectType; typeOf(d.JSON) == objectType {
-		d.JSON = bytes.Clone(d.JSON)
-	} else {
-		d.JSON = withType(d.JSON, objectType)
-	}
+	d.TypeMeta, d.JSON = objectType, WithType(d.JSON, objectType)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.found.Documents = append(c.found.Documents, d)
@@ -193,8 +189,11 @@ func checkDepth(data []byte) error {
 	return fmt.Errorf("it is nested more than %d deep", MaxDocumentDepth)
 }
 
-// withType lets an item of a typed list stand alone.
-func withType(data []byte, objectType metav1.TypeMeta) []byte {
+// WithType returns a copy of an object that stands alone, even if it is an item of a typed list.
+func WithType(data []byte, objectType metav1.TypeMeta) []byte {
+	if typeOf(data) == objectType {
+		return bytes.Clone(data)
+	}
 	members := map[string]jsontext.Value{}
 	_ = json.Unmarshal(data, &members, lenientSyntax) // it is known to be an object
 	members["apiVersion"], _ = jsontext.AppendQuote(nil, objectType.APIVersion)

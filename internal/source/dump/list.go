@@ -71,6 +71,9 @@ func (r *reader) noteList(f *file, listType metav1.TypeMeta, outer []byte) error
 	}
 	if itemType.Kind != "" {
 		f.input.answered.Store(true)
+		if whole, ok := r.sink.(object.WholeSink); ok {
+			whole.SpeakFor(itemType.GroupVersionKind().GroupKind(), "")
+		}
 	}
 	if listType.Kind != snapshot.Kind {
 		return nil

@@ -67,7 +67,7 @@ func (e *expansion) helmRelease(entry render.Object) (out render.Output, err err
 	install.Values, install.Discovers = append(install.Values, values...), true
 	// Flux adds the source's revision or digest to the version of such a chart.
 	install.CRDs, install.Revised = true, spec.ChartRef.Kind != "" || spec.Chart.Spec.Strategy == "Revision"
-	install.Release = releaseName(entry.Name, spec.ReleaseName, spec.TargetNamespace)
+	install.Release = ReleaseName(entry.Name, spec.ReleaseName, spec.TargetNamespace)
 	install.Namespace = cmp.Or(spec.TargetNamespace, entry.Namespace)
 	if err := e.install(install, &out); err != nil {
 		return out, err
@@ -95,7 +95,8 @@ func (e *expansion) install(install render.Install, out *render.Output) error {
 	return err
 }
 
-func releaseName(name, stated, targetNamespace string) string {
+// ReleaseName is what Helm knows the release of a HelmRelease by.
+func ReleaseName(name, stated, targetNamespace string) string {
 	const longest, kept = 53, 40
 	name = cmp.Or(stated, strings.TrimPrefix(targetNamespace+"-"+name, "-"))
 	if len(name) <= longest {

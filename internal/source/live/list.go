@@ -15,7 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
 
 	"github.com/squall-k8s/squall/internal/object"
 )
@@ -31,48 +33,61 @@ func (r *reader) list(ctx context.Context, kind object.Kind, version, namespace 
 	var storing errgroup.Group
 	storing.SetLimit(1)
 	defer storing.Wait() //nolint:errcheck // store reports its own problems
-	next := ""
+	err := eachPage(func(token string) (string, error) {
+		objects, next, err := r.page(ctx, kind, version, namespace, token)
+		if err == nil {
+			storing.Go(func() error {
+				r.store(kind, objects)
+				return nil
+			})
+		}
+		return next, err
+	})
+	if err == nil {
+		r.sink.Coverage().MarkListed(kind)
+	}
+	return err
+}
+
+// eachPage follows continue tokens. Objects may come twice, as a list whose token expired starts again.
+func eachPage(fetch func(token string) (next string, err error)) error {
+	token := ""
 	for restarts := 0; ; {
-		objects, token, err := r.page(ctx, kind, version, namespace, next)
-		if (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) && restarts < maxRestarts {
-			restarts, next = restarts+1, "" // objects that come twice count once
-			continue
-		}
-		if err != nil {
+		next, err := fetch(token)
+		switch {
+		case (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) && restarts < maxRestarts:
+			restarts, token = restarts+1, ""
+		case err != nil || next == "":
 			return err
-		}
-		if token != "" && token == next {
+		case next == token:
 			return errors.New("the server sends the same page again and again")
-		}
-		storing.Go(func() error {
-			r.store(kind, objects)
-			return nil
-		})
-		if next = token; next == "" {
-			r.sink.Coverage().MarkListed(kind)
-			return nil
+		default:
+			token = next
 		}
 	}
 }
 
+func (r *reader) request(resource schema.GroupVersionResource, namespace, token string) *rest.Request {
+	prefix := path.Join("/apis", resource.Group, resource.Version)
+	if resource.Group == "" {
+		prefix = path.Join("/api", resource.Version)
+	}
+	request := r.client.Get().AbsPath(prefix).NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).Param("limit", strconv.Itoa(pageSize))
+	if token != "" {
+		request.Param("continue", token)
+	}
+	return request
+}
+
 func (r *reader) page(ctx context.Context, kind object.Kind, version, namespace, token string) ([]object.Object, string, error) {
 	info := kind.Info()
-	prefix := path.Join("/apis", info.Group, version)
-	if info.Group == "" {
-		prefix = path.Join("/api", version)
-	}
 	builtIn, accept := scheme.Scheme.Recognizes(info.GroupVersionKind), runtime.ContentTypeJSON
 	if builtIn {
 		accept = runtime.ContentTypeProtobuf + "," + accept
 	}
-	request := r.client.Get().AbsPath(prefix).NamespaceIfScoped(namespace, namespace != "").Resource(info.Resource).
-		Param("limit", strconv.Itoa(pageSize)).
-		SetHeader("Accept", accept)
+	request := r.request(schema.GroupVersionResource{Group: info.Group, Version: version, Resource: info.Resource}, namespace, token).SetHeader("Accept", accept)
 	if kind == object.EndpointSlices {
 		request.Param("labelSelector", discoveryv1.LabelManagedBy+"!="+object.EndpointSliceController)
-	}
-	if token != "" {
-		request.Param("continue", token)
 	}
 	result := request.Do(ctx)
 	if err := result.Error(); err != nil {
@@ -137,7 +152,11 @@ func (r *reader) store(kind object.Kind, objects []object.Object) {
 			r.reportObject(kind, obj, err)
 		}
 	}
-	if total := r.objects.Add(int64(len(objects))); r.options.Progress != nil {
+	r.count(len(objects))
+}
+
+func (r *reader) count(objects int) {
+	if total := r.objects.Add(int64(objects)); r.options.Progress != nil {
 		r.options.Progress(int(total))
 	}
 }

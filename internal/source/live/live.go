@@ -24,6 +24,8 @@ import (
 type Options struct {
 	// Namespace is read in place of the whole cluster for any kind where that is forbidden.
 	Namespace string
+	// HelmReleases lets ReadWhole list the Secrets in which Helm keeps its releases, and no others.
+	HelmReleases bool
 	// Progress, if set, is called from several goroutines with the number of objects read so far.
 	Progress func(objects int)
 }
@@ -38,16 +40,9 @@ const (
 // Read adds the cluster's objects to sink. A list that fails is reported to the sink's coverage and the rest
 // goes on. An error means that the cluster cannot be reached at all, or that ctx ended.
 func Read(ctx context.Context, config *rest.Config, options Options, sink object.Sink) error {
-	config = rest.CopyConfig(config)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next} })
-	config.QPS = -1 // parallelLists is the limit
-	config.WarningHandler = rest.NoWarnings{}
-	if config.Timeout == 0 {
-		config.Timeout = defaultTimeout
-	}
-	client, err := discovery.NewDiscoveryClientForConfig(config)
+	client, err := connect(config, options)
 	if err != nil {
-		return fmt.Errorf("connect to %s: %w", withoutPassword(config.Host), err)
+		return err
 	}
 	r := &reader{client: client.RESTClient(), options: options, sink: sink}
 	version, err := client.ServerVersionWithContext(ctx)
@@ -79,6 +74,21 @@ func Read(ctx context.Context, config *rest.Config, options Options, sink object
 	return cmp.Or(lists.Wait(), ctx.Err())
 }
 
+func connect(config *rest.Config, options Options) (*discovery.DiscoveryClient, error) {
+	config = rest.CopyConfig(config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next, options.HelmReleases} })
+	config.QPS = -1 // parallelLists is the limit
+	config.WarningHandler = rest.NoWarnings{}
+	if config.Timeout == 0 {
+		config.Timeout = defaultTimeout
+	}
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("connect to %s: %w", withoutPassword(config.Host), err)
+	}
+	return client, nil
+}
+
 type reader struct {
 	client  rest.Interface
 	options Options
@@ -92,16 +102,23 @@ func (r *reader) readKind(ctx context.Context, kind object.Kind, version string)
 		_ = r.list(ctx, kind, version, metav1.NamespaceSystem)
 		return
 	}
-	err := r.list(ctx, kind, version, metav1.NamespaceAll)
-	if err == nil || kind.Optional() {
-		return
+	list := func(namespace string) error { return r.list(ctx, kind, version, namespace) }
+	if problem, failed := r.listOrNarrow(kind.String(), kind.Info().Namespaced, list); failed && !kind.Optional() {
+		r.sink.Coverage().Report(problem)
 	}
-	problem := object.Problem{Source: kind.String(), Cause: describe(err), Affects: kind.String()}
-	if apierrors.IsForbidden(err) && kind.Info().Namespaced && r.options.Namespace != "" &&
-		r.list(ctx, kind, version, r.options.Namespace) == nil {
+}
+
+// listOrNarrow falls back on the user's own namespace where the whole cluster is forbidden.
+func (r *reader) listOrNarrow(resource string, namespaced bool, list func(namespace string) error) (problem object.Problem, failed bool) {
+	err := list(metav1.NamespaceAll)
+	if err == nil {
+		return problem, false
+	}
+	problem = object.Problem{Source: resource, Cause: describe(err), Affects: resource}
+	if apierrors.IsForbidden(err) && namespaced && r.options.Namespace != "" && list(r.options.Namespace) == nil {
 		problem.Cause, problem.Except = "forbidden to list outside namespace "+r.options.Namespace, r.options.Namespace
 	}
-	r.sink.Coverage().Report(problem)
+	return problem, true
 }
 
 func describe(err error) string {

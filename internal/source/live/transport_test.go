@@ -35,7 +35,7 @@ func TestReadOnly(t *testing.T) {
 	} {
 		request, spy := httptest.NewRequestWithContext(t.Context(), c.method, c.path, nil), new(transportSpy)
 		request.Header.Set("Upgrade", c.upgrade)
-		response, err := readOnly{spy}.RoundTrip(request)
+		response, err := readOnly{next: spy}.RoundTrip(request)
 		if err == nil {
 			err = response.Body.Close()
 		}

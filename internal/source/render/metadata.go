@@ -36,8 +36,8 @@ func (o Object) Same(other Object) bool {
 	return a.Canonicalize() == nil && b.Canonicalize() == nil && bytes.Equal(a, b)
 }
 
-// namespaced goes by the name of a kind that neither squall nor Kubernetes knows, as its definition is seldom at hand.
-func (o Object) namespaced() bool {
+// Namespaced goes by the name of a kind that neither squall nor Kubernetes knows, as its definition is seldom at hand.
+func (o Object) Namespaced() bool {
 	if kind, ok := object.Lookup(o.APIVersion, o.Kind); ok {
 		return kind.Info().Namespaced
 	}
@@ -52,7 +52,7 @@ func (o Object) namespaced() bool {
 // DefaultNamespace puts the objects that need a namespace, and name none, into one.
 func (o *Output) DefaultNamespace(namespace string) {
 	for i := range o.Objects {
-		if obj := &o.Objects[i]; namespace != "" && obj.Namespace == "" && obj.namespaced() {
+		if obj := &o.Objects[i]; namespace != "" && obj.Namespace == "" && obj.Namespaced() {
 			obj.Namespace = namespace
 			obj.editMetadata(func(metadata members) { metadata.set("namespace", namespace) })
 		}

@@ -1,0 +1,149 @@
+package drift
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/squall-k8s/squall/internal/fields"
+	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/profile"
+	"github.com/squall-k8s/squall/internal/source/whole"
+)
+
+// makers tells the objects that controllers and the distribution make from those that people do.
+type makers struct {
+	*comparison
+	// stems holds what the claims of each StatefulSet start with.
+	stems map[object.Key]bool
+}
+
+func newMakers(c *comparison) *makers {
+	m := &makers{c, map[object.Key]bool{}}
+	for _, set := range c.cluster.Controllers(object.StatefulSets) {
+		for _, template := range set.StatefulSet.Claims {
+			m.stems[object.Key{Namespace: set.Namespace, Name: template.Name + "-" + set.Name + "-"}] = true
+		}
+	}
+	for _, pod := range c.cluster.Pods() {
+		for _, volume := range pod.Volumes.Items {
+			// An operator names a claim after its pod, as a StatefulSet does.
+			if claim := volume.PersistentVolumeClaim; claim != nil && pod.Owner.Name != "" && strings.Contains(claim.ClaimName, pod.Name) {
+				m.stems[stemOf(pod.Namespace, claim.ClaimName)] = true
+			}
+		}
+	}
+	return m
+}
+
+func stemOf(namespace, claim string) object.Key {
+	return object.Key{Namespace: namespace, Name: strings.TrimRight(claim, "0123456789")}
+}
+
+// makerOf returns the field manager that owns the most of an object, or "".
+func makerOf(o *whole.Object) string {
+	var most whole.Manager
+	for _, m := range o.Meta.ManagedFields {
+		if m.Subresource == "" && (m.Share > most.Share || most.Name == "") {
+			most = m
+		}
+	}
+	return most.Name
+}
+
+// isAutomatic reports whether nobody would look for an object in a repository.
+func (m *makers) isAutomatic(o *whole.Object) bool {
+	maker := makerOf(o)
+	switch {
+	case len(o.Meta.OwnerReferences) > 0 || o.Meta.DeletionTimestamp != "" || isHook(&o.Meta) || isDistributions(o) || m.followsAnother(o):
+		return true
+	case m.cluster.Trimmed(): // which keeps the marks of workloads alone
+		return !o.Is(object.Deployments, object.StatefulSets, object.DaemonSets) || isSystem(o.Namespace)
+	case maker != "":
+		return fields.IsController(maker, m.controllers)
+	}
+	isApplied := o.Meta.Annotations["kubectl.kubernetes.io/last-applied-configuration"] != "" || releaseOf(&o.Meta).Name != ""
+	_, gone := m.deployerOf(o)
+	by := o.Meta.Labels["app.kubernetes.io/managed-by"]
+	return !isApplied && gone.Name == "" && (isSystem(o.Namespace) || isRuntimeRecord(o) || by != "" && fields.IsController(by, m.controllers) || m.isOperators(o))
+}
+
+// isOperators knows what an operator makes with no owner reference, by the label that names its resource.
+func (m *makers) isOperators(o *whole.Object) bool {
+	return slices.ContainsFunc(m.profiles.Operators, func(operator profile.Operator) bool {
+		name := o.Meta.Labels[operator.NameLabel]
+		id := object.ID{Group: operator.Group, Kind: operator.Kind, Namespace: o.Namespace, Name: name}
+		return name != "" && o.Group != operator.Group && m.cluster.Get(id) != nil
+	})
+}
+
+// followsAnother reports whether an object is there because another is, or is only what is left of a run.
+func (m *makers) followsAnother(o *whole.Object) bool {
+	value := func(keys ...string) *profile.Value { return profile.ValueOf(o.JSON).Get(keys...) }
+	switch {
+	case o.Is(object.Volumes):
+		return value("spec", "claimRef") != nil || value("status", "phase").String() == "Bound"
+	case o.Is(object.Claims):
+		return m.stems[stemOf(o.Namespace, o.Name)]
+	case o.Is(object.Pods):
+		return m.cluster.Pod(o.Namespace, o.Name) == nil || m.cluster.Pod(o.Namespace, o.Name).Mirror
+	case o.Is(object.Jobs):
+		return m.cluster.Controller(object.Jobs, o.Namespace, o.Name) == nil
+	case o.Group == "" && o.Kind == "Endpoints":
+		service := m.cluster.Get(object.Services.ID(o.Namespace, o.Name))
+		return service == nil || profile.ValueOf(service.JSON).Get("spec", "selector") != nil
+	case o.Is(object.APIServices):
+		return value("spec", "service") == nil
+	}
+	return false
+}
+
+func isSystem(namespace string) bool {
+	return slices.Contains([]string{"kube-system", "kube-public", "kube-node-lease"}, namespace)
+}
+
+// isRuntimeRecord knows the API groups in which a controller keeps its state. It is for dumps with no managed fields.
+func isRuntimeRecord(o *whole.Object) bool {
+	groups := strings.Fields(`longhorn.io cilium.io projectcalico.org velero.io openshift.io k3s.cattle.io management.cattle.io
+		acme.cert-manager.io metrics.k8s.io openebs.io topolvm.io k8s.aws networking.gke.io snapshot.storage.k8s.io`)
+	isPolicy := strings.HasSuffix(o.Kind, "Policy") || slices.Contains([]string{"Schedule", "RecurringJob", "VolumeSnapshotClass", "Route"}, o.Kind)
+	return !isPolicy && slices.ContainsFunc(groups, func(group string) bool { return o.Group == group || strings.HasSuffix(o.Group, "."+group) })
+}
+
+// isDistributions knows what Kubernetes and its distributions bring along. Many apply theirs as a person would, so
+// the field manager does not tell.
+func isDistributions(o *whole.Object) bool {
+	startsWithAny := func(text, prefixes string) bool {
+		return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+	}
+	home := o.Namespace
+	if o.Is(object.Namespaces) {
+		home = o.Name
+	}
+	for _, key := range slices.Concat(slices.Collect(maps.Keys(o.Meta.Labels)), slices.Collect(maps.Keys(o.Meta.Annotations))) {
+		if startsWithAny(key, distributionMarks) {
+			return true
+		}
+	}
+	switch {
+	case startsWithAny(home+"/", distributionNamespaces) || o.Is(object.Namespaces) && (home == "default" || isSystem(home)):
+		return true
+	case slices.Contains(strings.Fields(everyClusters), o.Kind+"/"+o.Name):
+		return true
+	case o.Namespace == "" || isSystem(o.Namespace):
+		return startsWithAny(o.Name, distributionNames)
+	}
+	return false
+}
+
+const (
+	distributionMarks = `kubernetes.io/bootstrapping kube-aggregator.kubernetes.io/automanaged apf.kubernetes.io/autoupdate-spec
+		addonmanager.kubernetes.io/mode kubernetes.io/cluster-service kubernetes.io/minikube-addons addon.kops.k8s.io/ objectset.rio.cattle.io/
+		eks.amazonaws.com/component components.gke.io/ kubernetes.azure.com/managedby k0s.k0sproject.io/stack include.release.openshift.io/
+		olm.owner doks.digitalocean.com/managed`
+	distributionNamespaces = `openshift- openshift/ gke- gmp- cattle- calico-system/ tigera-operator/ local-path-storage/ kube-flannel/`
+	distributionNames      = `system: system- kubeadm eks: gce: aks- rke2- k3s- coredns kube-dns kube-proxy kubelet-config kindnet local-path-provisioner
+		konnectivity aws-node aws-auth extension-apiserver-authentication kube-apiserver-legacy-service-account-token-tracking`
+	everyClusters = `ServiceAccount/default ConfigMap/kube-root-ca.crt ConfigMap/openshift-service-ca.crt ConfigMap/istio-ca-root-cert
+		ConfigMap/cluster-info Service/kubernetes Endpoints/kubernetes EndpointSlice/kubernetes ServiceCIDR/kubernetes AppProject/default`
+)

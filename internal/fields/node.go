@@ -1,0 +1,133 @@
+package fields
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// node is parsed JSON. A nil one is absent, and so is null, as in Kubernetes.
+type node struct {
+	kind jsontext.Kind
+	// text is that of a string, a number or a boolean.
+	text    string
+	members map[string]*node
+	items   []*node
+}
+
+const (
+	objectKind jsontext.Kind = '{'
+	listKind   jsontext.Kind = '['
+	stringKind jsontext.Kind = '"'
+	numberKind jsontext.Kind = '0'
+
+	// maxDepth is that of a manifest.
+	maxDepth = 500
+)
+
+var errTooDeep = errors.New("it is nested too deep")
+
+func parse(text []byte) (*node, error) {
+	if len(text) == 0 {
+		return nil, nil
+	}
+	return readNode(jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)))
+}
+
+func readNode(d *jsontext.Decoder) (*node, error) {
+	token, err := d.ReadToken()
+	if err != nil || token.Kind() == 'n' {
+		return nil, err
+	}
+	n := &node{kind: token.Kind()}
+	switch {
+	case n.kind != objectKind && n.kind != listKind:
+		n.text = token.String()
+		return n, nil
+	case d.StackDepth() > maxDepth:
+		return nil, errTooDeep
+	case n.kind == objectKind:
+		n.members = map[string]*node{}
+	}
+	for next := d.PeekKind(); next != '}' && next != ']'; next = d.PeekKind() {
+		name := ""
+		if n.kind == objectKind {
+			if token, err = d.ReadToken(); err != nil {
+				return nil, err
+			}
+			name = token.String()
+		}
+		switch member, err := readNode(d); {
+		case err != nil:
+			return nil, err
+		case n.kind == listKind:
+			n.items = append(n.items, member)
+		case member != nil:
+			n.members[name] = member
+		}
+	}
+	_, err = d.ReadToken()
+	return n, err
+}
+
+func (n *node) get(keys ...string) *node {
+	for _, key := range keys {
+		if n == nil {
+			return nil
+		}
+		n = n.members[key]
+	}
+	return n
+}
+
+func (n *node) String() string {
+	if n == nil {
+		return ""
+	}
+	return n.text
+}
+
+func (n *node) is(kind jsontext.Kind) bool { return n != nil && n.kind == kind }
+
+func (n *node) isScalar() bool { return n != nil && n.kind != objectKind && n.kind != listKind }
+
+func (n *node) list() []*node {
+	if n == nil {
+		return nil
+	}
+	return n.items
+}
+
+func (n *node) item(i int) *node {
+	if i < 0 || i >= len(n.list()) {
+		return nil
+	}
+	return n.items[i]
+}
+
+// isZero reports whether Go leaves the value out of a field that is no pointer.
+func (n *node) isZero() bool {
+	return n.isScalar() && (n.text == "" || n.kind == 'f' || n.kind == numberKind && n.text == "0")
+}
+
+func (n *node) equal(other *node) bool {
+	if n == nil || other == nil {
+		return n == other
+	}
+	return n.kind == other.kind && n.text == other.text && slices.EqualFunc(n.items, other.items, (*node).equal) &&
+		maps.EqualFunc(n.members, other.members, (*node).equal)
+}
+
+// keysOf returns the names of the members of some objects, each once and in order.
+func keysOf(objects ...*node) (keys []string) {
+	for _, n := range objects {
+		if n != nil {
+			keys = slices.AppendSeq(keys, maps.Keys(n.members))
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}

@@ -1,0 +1,140 @@
+package live
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+
+	"github.com/squall-k8s/squall/internal/object"
+)
+
+// Catalog is what a cluster serves.
+type Catalog struct {
+	*reader
+	sink      object.WholeSink
+	resources map[schema.GroupVersionKind]metav1.APIResource
+	// unknown holds the API groups whose discovery failed. It is nil if all of it did.
+	unknown map[string]bool
+	kinds   map[schema.GroupKind]bool
+}
+
+// ReadWhole gives sink every object of each kind that people can create and that it wants, in the preferred version.
+// Errors and problems are as for Read.
+func ReadWhole(ctx context.Context, config *rest.Config, options Options, sink object.WholeSink) (*Catalog, error) {
+	client, err := connect(config, options)
+	if err != nil {
+		return nil, err
+	}
+	c := &Catalog{
+		reader: &reader{client: client.RESTClient(), options: options, sink: sink}, sink: sink,
+		resources: map[schema.GroupVersionKind]metav1.APIResource{}, kinds: map[schema.GroupKind]bool{},
+	}
+	var lists errgroup.Group
+	lists.SetLimit(parallelLists)
+	for _, kind := range c.discover(ctx, client) {
+		if sink.Wants(kind.GroupKind()) && (kind.GroupKind() != secrets || options.HelmReleases) {
+			lists.Go(func() error {
+				c.read(ctx, kind)
+				return ctx.Err()
+			})
+		}
+	}
+	return c, lists.Wait()
+}
+
+var secrets = schema.GroupKind{Kind: "Secret"}
+
+// discover returns each kind once. Read has reported whatever fails here.
+func (c *Catalog) discover(ctx context.Context, client *discovery.DiscoveryClient) (preferred []schema.GroupVersionKind) {
+	groups, lists, err := client.ServerGroupsAndResourcesWithContext(ctx)
+	if failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err); err == nil || partial {
+		c.unknown = map[string]bool{}
+		for version := range failed {
+			c.unknown[version.Group] = true
+		}
+	}
+	served := map[string][]metav1.APIResource{}
+	for _, list := range lists {
+		served[list.GroupVersion] = list.APIResources
+	}
+	for _, group := range groups {
+		for _, version := range append([]metav1.GroupVersionForDiscovery{group.PreferredVersion}, group.Versions...) {
+			for _, resource := range served[version.GroupVersion] {
+				kind := schema.GroupVersionKind{Group: group.Name, Version: version.Version, Kind: resource.Kind}
+				if strings.Contains(resource.Name, "/") {
+					continue
+				}
+				if !c.kinds[kind.GroupKind()] && slices.Contains(resource.Verbs, "list") && slices.Contains(resource.Verbs, "create") {
+					preferred = append(preferred, kind)
+				}
+				c.resources[kind], c.kinds[kind.GroupKind()] = resource, true
+			}
+		}
+	}
+	return preferred
+}
+
+// Lacks reports whether the cluster is known to serve no such kind.
+func (c *Catalog) Lacks(kind schema.GroupKind) bool {
+	return c.unknown != nil && !c.unknown[kind.Group] && !c.kinds[kind]
+}
+
+// Kinds returns all that the cluster serves.
+func (c *Catalog) Kinds() []schema.GroupVersionKind { return slices.Collect(maps.Keys(c.resources)) }
+
+// Reread lists a kind again in another version, if the cluster serves that.
+func (c *Catalog) Reread(ctx context.Context, kind schema.GroupVersionKind) {
+	if _, served := c.resources[kind]; served && kind.GroupKind() != secrets {
+		c.read(ctx, kind)
+	}
+}
+
+func (c *Catalog) read(ctx context.Context, kind schema.GroupVersionKind) {
+	resource := c.resources[kind]
+	name := schema.GroupResource{Group: kind.Group, Resource: resource.Name}.String()
+	if problem, failed := c.listOrNarrow(name, resource.Namespaced, func(namespace string) error {
+		err := eachPage(func(token string) (string, error) { return c.keepPage(ctx, kind, namespace, token) })
+		if err == nil && kind.GroupKind() != secrets {
+			c.sink.SpeakFor(kind.GroupKind(), namespace)
+		}
+		return err
+	}); failed {
+		c.sink.Coverage().Report(problem)
+	}
+}
+
+func (c *Catalog) keepPage(ctx context.Context, kind schema.GroupVersionKind, namespace, token string) (next string, err error) {
+	request := c.request(kind.GroupVersion().WithResource(c.resources[kind].Name), namespace, token).SetHeader("Accept", runtime.ContentTypeJSON)
+	if kind.GroupKind() == secrets {
+		request.Param("fieldSelector", helmReleaseType).Param("labelSelector", "owner=helm,status=deployed")
+	}
+	result := request.Do(ctx)
+	if err := result.Error(); err != nil {
+		return "", err
+	}
+	body, _ := result.Raw() // the same error
+	var list struct {
+		Kind     string           `json:"kind"`
+		Metadata metav1.ListMeta  `json:"metadata"`
+		Items    []jsontext.Value `json:"items"`
+	}
+	if json.Unmarshal(body, &list, jsontext.AllowInvalidUTF8(true)) != nil || list.Kind == "" {
+		return "", fmt.Errorf("the answer is not a %sList", kind.Kind)
+	}
+	for _, item := range list.Items {
+		c.sink.Keep(metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}, item)
+	}
+	c.count(len(list.Items))
+	return list.Metadata.Continue, nil
+}
