@@ -11,10 +11,12 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 
+	"github.com/squall-k8s/squall/internal/backup/etcd"
 	"github.com/squall-k8s/squall/internal/cli"
 )
 
 func main() {
+	etcd.ServeChild()
 	// client-go logs errors that it also returns, and squall reports those in its own words.
 	klog.SetLogger(logr.Discard())
 	// Helm's warnings quote values, which may be secret.

@@ -1,0 +1,109 @@
+package etcd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/squall-k8s/squall/internal/backup/record"
+	"github.com/squall-k8s/squall/internal/backup/store"
+)
+
+// Ledger is where a record is kept, and the store whose snapshots it is about.
+type Ledger struct {
+	record    store.Place
+	snapshots store.Store
+	// in is how the record names that store.
+	in string
+}
+
+// LedgerBeside returns the record that is kept with the snapshots.
+func LedgerBeside(snapshots store.Store) Ledger {
+	return Ledger{store.Place{Store: snapshots, Name: record.Name}, snapshots, ""}
+}
+
+// LedgerAt returns one that is kept at a place of the user's choice.
+func LedgerAt(place store.Place, snapshots store.Store) Ledger {
+	place.Name = cmp.Or(place.Name, record.Name)
+	if absolute(place.Store) == absolute(snapshots) {
+		return Ledger{place, snapshots, ""}
+	}
+	return Ledger{place, snapshots, absolute(snapshots)}
+}
+
+func absolute(s store.Store) string {
+	if path, err := filepath.Abs(s.Where("")); err == nil && !strings.HasPrefix(s.Where(""), "s3://") {
+		return path
+	}
+	return s.Where("")
+}
+
+func (l Ledger) String() string { return l.record.String() }
+
+// Read returns the record as it is stored. It is empty if there is none, and after an error.
+func (l Ledger) Read(ctx context.Context) (*record.Record, error) {
+	text, err := store.Read(ctx, l.record.Store, l.record.Name, record.MaxBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return new(record.Record), nil
+	} else if err != nil {
+		return new(record.Record), err
+	}
+	r, err := record.Parse(text)
+	if err != nil {
+		return new(record.Record), fmt.Errorf("%s: %w", l, err)
+	}
+	return r, nil
+}
+
+// Current is Read, with the files that have been removed marked so.
+func (l Ledger) Current(ctx context.Context) (*record.Record, error) {
+	r, err := l.Read(ctx)
+	if err != nil || len(r.Snapshots) == 0 {
+		return r, err
+	}
+	files, err := l.snapshots.List(ctx)
+	if err != nil {
+		return r, err
+	}
+	present := map[string]bool{}
+	for _, file := range files {
+		present[file.Name] = true
+	}
+	r.Reconcile(l.in, func(name string) bool { return present[name] })
+	return r, nil
+}
+
+// Note adds to the record. It leaves alone one that it cannot read.
+func (l Ledger) Note(ctx context.Context, snapshots ...record.Snapshot) error {
+	defer l.record.Lock()()
+	r, err := l.Current(ctx)
+	if err != nil || len(r.Snapshots)+len(snapshots) == 0 {
+		return err
+	}
+	for _, s := range snapshots {
+		s.In = l.in
+		r.Add(s)
+	}
+	r.Trim()
+	text, err := r.Marshal()
+	if err != nil {
+		return err
+	}
+	return store.Write(ctx, l.record.Store, l.record.Name, text)
+}
+
+// Entries returns what a verification adds to the record.
+func (v *Verification) Entries() (entries []record.Snapshot) {
+	for _, t := range v.Damaged {
+		entries = append(entries, record.Snapshot{Name: t.Name, Cluster: t.Cluster, TakenAt: t.TakenAt, VerifiedAt: v.At, Damage: t.Damage.Kind})
+	}
+	if t := v.Best; t != nil {
+		entries = append(entries, record.Snapshot{Name: t.Name, Cluster: t.Cluster, ClusterUID: t.Contents.ClusterUID, TakenAt: t.TakenAt,
+			Revision: t.Contents.Revision, Hash: t.Hash, VerifiedAt: v.At})
+	}
+	return entries
+}

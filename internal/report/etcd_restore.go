@@ -1,0 +1,73 @@
+package report
+
+import (
+	"path"
+	"strings"
+
+	"github.com/squall-k8s/squall/internal/backup/etcd"
+)
+
+// restoreStep is a sentence, and the commands that it is about.
+type restoreStep struct {
+	say      string
+	commands []string
+}
+
+func (v *EtcdVerification) restoreSteps() (steps []restoreStep) {
+	fetch, restore := v.restoreCommands()
+	if len(fetch) > 0 {
+		steps = append(steps, restoreStep{"Get the plain snapshot, in a directory that only you can read:", fetch})
+	}
+	say := "Stop every API server and etcd member. Then " + choose(len(restore) > 1, "run on each member its own line", "run this")
+	return append(steps, restoreStep{say + ", and start etcd on the new directory:", restore})
+}
+
+// restoreCommands returns those that make a plain local file of the best snapshot, and that of each member.
+func (v *EtcdVerification) restoreCommands() (fetch, restore []string) {
+	t, file := v.Best, v.Best.Where
+	if strings.HasPrefix(file, "s3://") {
+		file = "./" + t.Name
+		fetch = append(fetch, "aws s3 cp "+shellWord(t.Where)+" "+shellWord(file)+choose(v.S3Endpoint == "", "", " --endpoint-url "+shellWord(v.S3Endpoint)))
+	} else if strings.HasPrefix(file, "-") {
+		file = "./" + file
+	}
+	if len(t.Layers) > 0 {
+		plainFile := choose(path.Base(file) == "snapshot.db", "unpacked.db", "snapshot.db")
+		fetch, file = append(fetch, unpackCommand(file, t.Layers)+" > "+plainFile), plainFile
+	}
+	// Without the bump, controllers keep caches from a later revision than etcd's, and never hear of the change.
+	command := "etcdutl snapshot restore " + shellWord(file) + choose(t.Hash == "", " --skip-hash-check", "") +
+		" --data-dir /var/lib/etcd-restored --bump-revision 1000000000 --mark-compacted"
+	var cluster []string
+	for _, member := range t.Contents.Members {
+		for _, url := range member.PeerURLs {
+			cluster = append(cluster, member.Name+"="+url)
+		}
+	}
+	for _, member := range t.Contents.Members {
+		restore = append(restore, command+" --name "+shellWord(member.Name)+" --initial-advertise-peer-urls "+shellWord(strings.Join(member.PeerURLs, ","))+
+			" --initial-cluster "+shellWord(strings.Join(cluster, ",")))
+	}
+	if len(restore) == 0 {
+		restore = []string{command}
+	}
+	return fetch, restore
+}
+
+func unpackCommand(file string, layers []etcd.Layer) string {
+	var pipeline []string
+	for i, layer := range layers {
+		input := choose(i == 0, " < "+shellWord(file), "")
+		switch {
+		case layer.Packing == etcd.Tar:
+			pipeline = append(pipeline, "tar -xOf - -- "+shellWord(layer.Entry)+input)
+		case layer.Packing == etcd.Zip && i == 0:
+			pipeline = append(pipeline, "unzip -p "+shellWord(file)+" "+shellWord(choose(strings.HasPrefix(layer.Entry, "-"), `\`, "")+layer.Entry))
+		case layer.Packing == etcd.Zip: // unzip reads no pipe
+			pipeline = append(pipeline, "bsdtar -xOf - -- "+shellWord(layer.Entry))
+		default:
+			pipeline = append(pipeline, string(layer.Packing)+" -dc"+input)
+		}
+	}
+	return strings.Join(pipeline, " | ")
+}
