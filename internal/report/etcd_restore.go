@@ -18,8 +18,8 @@ func (v *EtcdVerification) restoreSteps() (steps []restoreStep) {
 	if len(fetch) > 0 {
 		steps = append(steps, restoreStep{"Get the plain snapshot, in a directory that only you can read:", fetch})
 	}
-	say := "Stop every API server and etcd member. Then " + choose(len(restore) > 1, "run on each member its own line", "run this")
-	return append(steps, restoreStep{say + ", and start etcd on the new directory:", restore})
+	say := "Stop every API server and etcd member, run " + choose(len(restore) > 1, "on each member its own line", "this") + ", and start etcd on the new directory."
+	return append(steps, restoreStep{say + choose(len(v.Best.Contents.Members) > 0, " Names and URLs are as the snapshot has them.", ""), restore})
 }
 
 // restoreCommands returns those that make a plain local file of the best snapshot, and that of each member.

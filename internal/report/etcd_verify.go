@@ -81,6 +81,9 @@ func (v *EtcdVerification) verdict() string {
 
 func (v *EtcdVerification) warnings() (warnings []string) {
 	if t := v.Best; t != nil {
+		if t.Contents.Objects() == 0 {
+			warnings = append(warnings, "it holds no Kubernetes object under /registry; is it of the right etcd?")
+		}
 		if t.Hash == "" {
 			warnings = append(warnings, "it has no hash, so a changed byte in a value would go unnoticed")
 		}

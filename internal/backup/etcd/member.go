@@ -160,6 +160,8 @@ func plainly(err error) error {
 		text += "; check --cert and --key"
 	case has("does not look like a TLS handshake"):
 		text += "; try http://"
+	case has("HTTP/1.1 header"):
+		text = "it does not speak gRPC; is this the client port?"
 	case has("server preface", "connection reset", "broken pipe"):
 		text += "; if it serves TLS, use https:// with --cacert, --cert and --key"
 	case has("user name is empty", "permission denied"):
