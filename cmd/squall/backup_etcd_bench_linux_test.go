@@ -24,7 +24,7 @@ func BenchmarkEtcdSave(b *testing.B) {
 	client, err := clientv3.New(clientv3.Config{Endpoints: e.URLs, Logger: zap.NewNop()})
 	u.ok(err)
 	random, value := rand.NewChaCha8([32]byte{}), make([]byte, 1e6)
-	for i := range 1000 {
+	for i := range 830 { // with etcd's free pages, that makes 1 GB
 		_, _ = random.Read(value) // it cannot fail
 		_, err := client.Put(b.Context(), fmt.Sprint("/registry/configmaps/default/", i), string(value))
 		u.ok(err)
@@ -56,11 +56,11 @@ func BenchmarkEtcdSave(b *testing.B) {
 	}
 	for range b.N {
 		run("s3", "save", "s3://backups/snapshot.db", "--endpoints", e.URLs[0])
-		run("verify", "verify", file)
 	}
+	run("verify", "verify", file)
 	b.ReportMetric(float64(info.Size())/1e6, "snapshot-MB")
 	b.ReportMetric(times["etcdctl"].Seconds()/float64(b.N), "etcdctl-s")
-	b.ReportMetric(times["verify"].Seconds()/float64(b.N), "verify-s")
+	b.ReportMetric(times["verify"].Seconds(), "verify-s")
 	for _, name := range []string{"file", "s3"} {
 		b.ReportMetric(times[name].Seconds()/times["etcdctl"].Seconds(), name+"-x-etcdctl")
 		b.ReportMetric(peaks[name], name+"-peak-MiB")

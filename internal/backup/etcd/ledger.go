@@ -66,15 +66,18 @@ func (l Ledger) Current(ctx context.Context) (*record.Record, error) {
 		return r, err
 	}
 	files, err := l.snapshots.List(ctx)
-	if err != nil {
-		return r, err
+	if err == nil {
+		reconcile(r, l.in, files)
 	}
+	return r, err
+}
+
+func reconcile(r *record.Record, in string, files []store.File) {
 	present := map[string]bool{}
 	for _, file := range files {
 		present[file.Name] = true
 	}
-	r.Reconcile(l.in, func(name string) bool { return present[name] })
-	return r, nil
+	r.Reconcile(in, func(name string) bool { return present[name] })
 }
 
 // Note adds to the record. It leaves alone one that it cannot read.

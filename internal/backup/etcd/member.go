@@ -61,7 +61,7 @@ func (c *Connection) config() (*clientv3.Config, error) {
 	}
 	// A fixed window spares the pings by which gRPC would find one, and bounds what waits in memory.
 	config.Logger, config.DialOptions = zap.NewNop(), []grpc.DialOption{
-		grpc.WithInitialWindowSize(8 << 20), grpc.WithInitialConnWindowSize(8 << 20), grpc.WithReadBufferSize(256 << 10),
+		grpc.WithInitialWindowSize(4 << 20), grpc.WithInitialConnWindowSize(4 << 20), grpc.WithReadBufferSize(256 << 10),
 	}
 	return config, nil
 }

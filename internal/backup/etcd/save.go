@@ -13,6 +13,7 @@ import (
 	"time"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	"google.golang.org/grpc"
 
 	"github.com/squall-k8s/squall/internal/backup/record"
 	"github.com/squall-k8s/squall/internal/backup/store"
@@ -153,18 +154,17 @@ func (m *member) stream(ctx context.Context, to io.Writer, progress func(left in
 	defer cancel(nil)
 	watchdog := time.AfterFunc(silence, func() { cancel(fmt.Errorf("it sent nothing for %v", silence)) })
 	defer watchdog.Stop()
-	stream, err := pb.NewMaintenanceClient(m.client.ActiveConnection()).Snapshot(ctx, &pb.SnapshotRequest{})
-	for err == nil {
-		var chunk *pb.SnapshotResponse
-		if chunk, err = stream.Recv(); errors.Is(err, io.EOF) {
+	stream, err := pb.NewMaintenanceClient(m.client.ActiveConnection()).Snapshot(ctx, &pb.SnapshotRequest{}, grpc.ForceCodecV2(newChunkCodec()))
+	for next := new(chunk); err == nil; {
+		if err = stream.RecvMsg(next); errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
 			watchdog.Stop() // a slow destination is not the member's fault
-			if _, err := to.Write(chunk.Blob); err != nil {
+			if _, err := to.Write(next.blob); err != nil {
 				return err
 			}
 			watchdog.Reset(silence)
-			progress(int64(chunk.RemainingBytes))
+			progress(int64(next.remaining))
 		}
 	}
 	return memberError{fmt.Errorf("the snapshot broke off: %w", cmp.Or(context.Cause(ctx), plainly(err)))}

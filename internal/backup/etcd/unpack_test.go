@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 )
 
@@ -84,6 +86,17 @@ func FuzzUnpack(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stored []byte) {
 		if got, err := unpack(dir, bytes.NewReader(stored)); err == nil && !bytes.Equal(got, hashed(unhashed(got))) {
 			t.Error("passed with a wrong hash")
+		}
+	})
+}
+
+func FuzzChunkAgreesWithProtobuf(f *testing.F) {
+	f.Add(must(proto.Marshal(&pb.SnapshotResponse{Header: &pb.ResponseHeader{Revision: 7}, RemainingBytes: 300, Blob: []byte("blob"), Version: "3.6.0"})))
+	f.Fuzz(func(t *testing.T, wire []byte) {
+		var want pb.SnapshotResponse
+		got := chunk{wire: wire, blob: []byte("stale"), remaining: 1}
+		if err := got.parse(); proto.Unmarshal(wire, &want) == nil && (err != nil || got.remaining != want.RemainingBytes || !bytes.Equal(got.blob, want.Blob)) {
+			t.Errorf("got %+v, %v", got, err)
 		}
 	})
 }

@@ -10,7 +10,10 @@ import (
 	"path/filepath"
 )
 
-const partialPrefix = ".squall-partial-"
+const (
+	partialPrefix  = ".squall-partial-"
+	writebackBytes = 8 << 20
+)
 
 // directory is a store on a file system.
 type directory string
@@ -81,10 +84,16 @@ func (d directory) Create(_ context.Context, name string) (Upload, error) {
 type localUpload struct {
 	file   *os.File
 	target string
+	// Of the bytes that have been written, those before flushed are on their way to the disk.
+	written, flushed int64
 }
 
 func (u *localUpload) Write(p []byte) (int, error) {
 	n, err := u.file.Write(p)
+	if u.written += int64(n); u.written-u.flushed >= writebackBytes {
+		startWriteback(u.file, u.flushed, u.written)
+		u.flushed = u.written
+	}
 	return n, u.failed(err)
 }
 

@@ -42,6 +42,9 @@ func (b *bucket) Create(ctx context.Context, name string) (Upload, error) {
 }
 
 func (u *s3Upload) Write(p []byte) (int, error) {
+	if u.filling == nil && len(p) > 64<<10 {
+		u.filling = make([]byte, 0, partBytes) // growing it would leave several times as much garbage
+	}
 	for rest := p; len(rest) > 0; {
 		if len(u.filling) == partBytes {
 			if err := u.send(); err != nil {
