@@ -19,6 +19,7 @@ import (
 )
 
 var dumps = flag.String("dumps", "", "dumps or manifests for the benchmarks, separated by spaces, in place of the generated ones")
+var repo = flag.String("repo", "", "the manifests for BenchmarkDrift")
 
 // BenchmarkCheck runs `squall check` as a process of its own on a dump or on manifests. It reports the peak memory, and
 // for JSON the time as a multiple of what it takes one core merely to scan the same file.
@@ -26,6 +27,16 @@ func BenchmarkCheck(b *testing.B) { benchmarkInputs(b, "check", 500, 5000) }
 
 // BenchmarkFix does the same for `squall fix` of every finding, with its diff.
 func BenchmarkFix(b *testing.B) { benchmarkInputs(b, "fix", 500) }
+
+// BenchmarkDrift compares generated manifests with their dump: those of -repo and -dumps, if both are given.
+func BenchmarkDrift(b *testing.B) {
+	manifests, dump := *repo, *dumps
+	if manifests == "" {
+		dump = saveFile(b, b.TempDir(), "dump.json", []byte(dumpOf(b, sketch.Random(1, 500, 500*30, 0.6))))
+		manifests = writeManifests(b, sketch.Random(1, 500, 500*30, 0.6))
+	}
+	benchmark(b, "drift", dump, "--repo", manifests)
+}
 
 func benchmarkInputs(b *testing.B, command string, sizes ...int) {
 	for _, path := range strings.Fields(*dumps) {
@@ -49,7 +60,7 @@ func benchmarkInputs(b *testing.B, command string, sizes ...int) {
 	b.Run("500-nodes-manifests", func(b *testing.B) { benchmark(b, command, writeManifests(b, sketch.Random(1, 500, 500*30, 0.6))) })
 }
 
-func benchmark(b *testing.B, command, path string) {
+func benchmark(b *testing.B, command, path string, flags ...string) {
 	info, err := os.Stat(path)
 	if err != nil {
 		b.Fatal(err)
@@ -62,7 +73,7 @@ func benchmark(b *testing.B, command, path string) {
 	var peak int64 // Linux starts a child at its parent's peak, so this is an upper bound
 	for b.Loop() {
 		var errs strings.Builder
-		cmd := exec.CommandContext(b.Context(), "squall", command, "-f", path, "-o", "json", "--fail-on", "never")
+		cmd := exec.CommandContext(b.Context(), "squall", append([]string{command, "-f", path, "-o", "json", "--fail-on", "never"}, flags...)...)
 		cmd.Stderr = &errs
 		if err := cmd.Run(); err != nil {
 			b.Fatal(err, errs.String())

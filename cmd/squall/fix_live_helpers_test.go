@@ -108,7 +108,7 @@ func (r fixRun) changesNothing(t *testing.T) {
 	}
 }
 
-func saveFile(t *testing.T, dir, name string, content []byte) string {
+func saveFile(t testing.TB, dir, name string, content []byte) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
 	if err := os.WriteFile(path, content, 0o600); err != nil {

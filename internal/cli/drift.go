@@ -135,7 +135,8 @@ func (a *app) findDrift(ctx context.Context, in *input, repository *repositoryIn
 	progress.show("reading " + dir)
 	rendered, err := tree.ReadRepository(ctx, dir, drift.Wiring(cluster), tree.Options{
 		Values: repository.values, Set: repository.set, Namespace: options.Namespace,
-		KubeVersion: cluster.Version(), APIVersions: cluster.APIVersions(), Fetch: repository.fetch, CacheDir: cacheDir(),
+		KubeVersion: cluster.Version(), APIVersions: cluster.APIVersions(), Releases: drift.Releases(cluster),
+		Fetch: repository.fetch, CacheDir: cacheDir(),
 	})
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/source/dump"
 	"github.com/squall-k8s/squall/internal/source/gitops"
+	"github.com/squall-k8s/squall/internal/source/tree"
 	"github.com/squall-k8s/squall/internal/source/whole"
 )
 
@@ -91,6 +92,18 @@ func Wiring(cluster *whole.Cluster) (documents []dump.Document) {
 		}
 	}
 	return documents
+}
+
+// Releases returns those that the marks on the cluster's objects tell of.
+func Releases(cluster *whole.Cluster) (releases []tree.Release) {
+	seen := map[tree.Release]bool{}
+	for _, o := range cluster.Objects() {
+		key := releaseOf(&o.Meta)
+		if r := (tree.Release{Namespace: key.Namespace, Name: key.Name, Chart: cmp.Or(o.Meta.Labels["helm.sh/chart"], o.Meta.Labels["chart"])}); r.Name != "" && !seen[r] {
+			seen[r], releases = true, append(releases, r)
+		}
+	}
+	return releases
 }
 
 type deployers struct {

@@ -54,12 +54,16 @@ func (c *comparison) addStrays() {
 	}
 	// Tools make the namespace that they deploy to, and leave no mark on it.
 	strays = slices.DeleteFunc(strays, func(f Finding) bool { return f.Is(object.Namespaces) && inUse[f.Name] && f.Stray.Deployer.Name == "" })
-	// What serves takes its whole application along, so that the views for people keep that together.
-	serving := map[string]bool{}
+	first, serving := map[string]*Stray{}, map[string]bool{}
 	for _, f := range strays {
+		first[f.Namespace] = cmp.Or(first[f.Namespace], f.Stray)
 		serving[f.Stray.Application] = serving[f.Stray.Application] || c.serves(f.ID)
 	}
+	// The views for people keep an application together, so it takes its namespace along, and has one severity.
 	for i := range strays {
+		if f := &strays[i]; f.Is(object.Namespaces) && f.Stray.Application == f.Name {
+			f.Stray = cmp.Or(first[f.Name], f.Stray)
+		}
 		if serving[strays[i].Stray.Application] {
 			strays[i].Severity = finding.Medium
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -73,6 +74,9 @@ func (c *comparison) addManifests(objects []render.Object) {
 	var homeless []*wanted
 	for _, o := range objects {
 		w := newWanted(o)
+		if install := o.Trail.Install; install != nil && o.Applier.Name == "" && len(o.Trail.Kustomizations) == 0 {
+			c.report.Charts = append(c.report.Charts, filepath.Base(install.Chart.Path))
+		}
 		kind := [2]string{w.id.Group, w.Kind}
 		switch {
 		case clusterWide[kind] && !namespaced[kind] || w.id.Namespace == "" && !namespaced[kind] && !o.Namespaced():
@@ -107,6 +111,7 @@ func (c *comparison) addManifests(objects []render.Object) {
 		}
 	}
 	slices.Sort(c.report.Inferred)
+	c.report.Charts = slices.Compact(slices.Sorted(slices.Values(c.report.Charts)))
 }
 
 // unitOf names what is applied with one command.

@@ -29,9 +29,7 @@ func (c *comparison) compare(p *place) []Difference {
 	case git.equal(live) || c.passesOver(p) || c.Shared && (git == nil || live == nil):
 		return nil
 	case p.twin != git && !git.is(objectKind) && !(git.is(listKind) && len(p.twin.list()) == len(git.items)) && !git.equal(p.twin):
-		d := p.difference(Changed)
-		d.Excuse = Unsure
-		return []Difference{d}
+		return p.unsure()
 	case git == nil:
 		return c.added(p)
 	case live == nil:
@@ -49,7 +47,12 @@ func (c *comparison) compare(p *place) []Difference {
 }
 
 func (c *comparison) members(p *place) (found []Difference) {
-	for _, key := range keysOf(p.git, p.live) {
+	keys := keysOf(p.git, p.live)
+	if p.twin != p.git && !slices.Equal(keysOf(p.git), keysOf(p.twin)) {
+		// A key of the cluster's may be the secret that Git's is made from.
+		found, keys = p.unsure(), slices.DeleteFunc(keys, func(key string) bool { return p.git.get(key) == nil || p.twin.get(key) == nil })
+	}
+	for _, key := range keys {
 		if git := p.git.get(key); !git.equal(p.live.get(key)) {
 			found = append(found, c.compare(c.member(p, key))...)
 		}
@@ -159,9 +162,13 @@ func keepsLastApplied(manager string) bool {
 	return manager == "kubectl-client-side-apply" || strings.HasPrefix(manager, "argocd-") && IsApplier(manager)
 }
 
-// isCopied reports whether a Job has its template's labels, as it does if it has none of its own.
+// isCopied knows the defaults that come from other fields: a Pod's requests from its limits, and a Job's labels
+// from its template's.
 func (c *comparison) isCopied(p *place) bool {
 	kind := c.root.typeName()
+	if kind == "Pod" && p.parent.key == "requests" {
+		return p.live.equal(p.parent.parent.live.get("limits", p.key))
+	}
 	return (kind == "Job" || kind == "ReplicationController") && p.inMetadata() && p.parent.parent.parent == c.root &&
 		p.live.equal(c.root.live.get("spec", "template", "metadata", "labels", p.key))
 }
@@ -179,7 +186,9 @@ func (c *comparison) mayBeDefault(p *place) bool {
 // folded tells of a whole probe or affinity that only one side has, rather than of each of its fields.
 func (c *comparison) folded(p *place, change Change, parts []Difference) []Difference {
 	isMap := p.key == "labels" || p.key == "annotations" || p.key == "metadata" || p.parent == c.root
-	if len(parts) < 2 || isMap || slices.ContainsFunc(parts, func(d Difference) bool { return d.Excuse != "" || !slices.Equal(d.Managers, parts[0].Managers) }) {
+	// A probe cannot do without its handler, so that is not told of alone.
+	needsPart := len(parts) == 1 && (p.typeName() == "Probe" || p.typeName() == "LifecycleHandler")
+	if len(parts) < 2 && !needsPart || isMap || slices.ContainsFunc(parts, func(d Difference) bool { return d.Excuse != "" || !slices.Equal(d.Managers, parts[0].Managers) }) {
 		return parts
 	}
 	whole := c.report(p, change, "")

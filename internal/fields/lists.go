@@ -23,9 +23,7 @@ func (c *comparison) lists(p *place) []Difference {
 	}
 	switch {
 	case !p.git.equal(p.twin):
-		d := p.difference(Changed)
-		d.Excuse = Unsure
-		return []Difference{d}
+		return p.unsure()
 	case len(git) == 0:
 		p.git = nil
 		return c.added(p)
@@ -64,6 +62,9 @@ func labeller(p *place) func(item *node) string {
 // items compares lists of objects. Keys need not be unique: a port may be there for both TCP and UDP.
 func (c *comparison) items(p *place) (found []Difference) {
 	label := labeller(p)
+	if label != nil && !slices.EqualFunc(p.git.list(), p.twin.list(), func(a, b *node) bool { return label(a) == label(b) }) {
+		return p.unsure()
+	}
 	ordered := label == nil && (p.shape == nil || !p.set)
 	groups, labels := map[string]*[2][]int{}, []string(nil)
 	for side, list := range [][]*node{p.git.list(), p.live.list()} {

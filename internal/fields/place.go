@@ -86,3 +86,10 @@ func (p *place) difference(change Change) Difference {
 	d.Path = strings.TrimPrefix(d.Path, ".")
 	return d
 }
+
+// unsure shows neither side, as the cluster's may be secret.
+func (p *place) unsure() []Difference {
+	d := p.difference(Changed)
+	d.Excuse = Unsure
+	return []Difference{d}
+}

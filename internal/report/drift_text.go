@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/squall-k8s/squall/internal/drift"
+	"github.com/squall-k8s/squall/internal/fields"
 )
 
 func (p *page) drift(r *drift.Report, d *document, showIgnored bool) {
@@ -104,6 +105,9 @@ func (p *page) ignored(findings []drift.Finding) {
 		t := fieldTable(f.Fields)
 		t.Columns = append(slices.Clone(t.Columns), "because")
 		for row, d := range f.Fields {
+			if d.Excuse == fields.Unsure {
+				t.Rows[row][1], t.Rows[row][2] = "", ""
+			}
 			t.Rows[row] = append(t.Rows[row], excuseWords[d.Excuse])
 		}
 		p.line(piece{plain, "  " + objectName(f.Kind, f.Namespace, f.Name)})

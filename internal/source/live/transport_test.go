@@ -44,3 +44,18 @@ func TestReadOnly(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyHelmsSecretsAreReadOnRequest(t *testing.T) {
+	const selector = "?fieldSelector=type%3Dhelm.sh%2Frelease.v1"
+	for path, allowed := range map[string]bool{"/api/v1/secrets" + selector: true, "/api/v1/secrets": false, "/api/v1/namespaces/shop/secrets/db" + selector: false} {
+		for _, asked := range []bool{true, false} {
+			spy := new(transportSpy)
+			if response, err := (readOnly{spy, asked}).RoundTrip(httptest.NewRequestWithContext(t.Context(), "GET", path, nil)); err == nil {
+				_ = response.Body.Close()
+			}
+			if spy.reached != (allowed && asked) {
+				t.Errorf("%s, asked for %t: sent %t", path, asked, spy.reached)
+			}
+		}
+	}
+}

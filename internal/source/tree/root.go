@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/squall-k8s/squall/internal/object"
@@ -71,18 +72,39 @@ func (r *reading) seed(root *root) {
 	root.seeded = true
 	var out render.Output
 	var err error
-	what := "the kustomization"
+	what, namespace := "the kustomization", ""
 	if root.kind == chartRoot {
-		what = "the chart"
-		out, err = r.builder.Install(r.ctx, render.Install{Chart: render.ChartSource{Path: root.Path}, Namespace: r.Namespace, Discovers: true, CRDs: true, Values: r.values})
+		install := r.installOf(root.Path)
+		what, namespace = "the chart", install.Namespace
+		out, err = r.builder.Install(r.ctx, install)
 	} else {
 		out, err = r.builder.Build(r.ctx, kustomize.Request{Dir: root.Path})
 	}
 	if root.seed.Add(out); err != nil {
 		root.seed.NotRendered(object.Origin{File: root.file()}, what, err)
-	} else if root.kind == chartRoot {
-		root.seed.DefaultNamespace(r.Namespace)
+	} else {
+		root.seed.DefaultNamespace(namespace)
 	}
+}
+
+// installOf says how a chart is installed that no GitOps object or kustomization names.
+func (r *reading) installOf(path string) render.Install {
+	install := render.Install{Chart: render.ChartSource{Path: path}, Namespace: r.Namespace, Discovers: true, CRDs: true, Values: r.values}
+	if len(r.Releases) == 0 {
+		return install
+	}
+	chart, _, err := r.builder.Release(r.ctx, install)
+	if err != nil {
+		return install // which fails in the same way
+	}
+	versioned := regexp.MustCompile("^" + regexp.QuoteMeta(chart.Name()) + `-v?\d`)
+	for _, release := range r.Releases {
+		isIts := versioned.MatchString(release.Chart) || release.Chart == "" && release.Name == chart.Name()
+		if isIts && (install.Release == "" || release.Namespace == r.Namespace) {
+			install.Release, install.Namespace = release.Name, release.Namespace
+		}
+	}
+	return install
 }
 
 // resolve returns the roots that no other reaches, each with all that it applies.

@@ -25,12 +25,17 @@ type Options struct {
 	// APIVersions are all that the cluster serves, each as "group/version" and "group/version/Kind", if they are known.
 	// Only ReadRepository uses them.
 	APIVersions []string
+	// Releases are those in the cluster. A chart that one of them was made from is rendered under its name.
+	Releases []Release
 	// Fetch allows remote charts and bases to be downloaded into CacheDir. What is there is used without it.
 	Fetch    bool
 	CacheDir string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 }
+
+// Release is one of Helm's. Chart is the name and version that its objects are labelled with, or "".
+type Release struct{ Namespace, Name, Chart string }
 
 // Environment is one cluster's worth of the input.
 type Environment[S object.Sink] struct {
