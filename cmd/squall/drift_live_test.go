@@ -164,10 +164,12 @@ func TestDriftOnTheRealAPIServer(t *testing.T) {
 	)
 
 	// Each finding's own commands close it.
+	var steps []string
 	for _, f := range c.drift("").Findings {
-		for _, step := range f.Steps {
-			c.Shell(step)
-		}
+		steps = append(steps, f.Steps...)
+	}
+	for _, step := range slices.Compact(steps) {
+		c.Shell(step)
 	}
 	c.Kubectl("delete", "-n", "shop", "configmap/by-hand")
 	if left := c.drift(""); len(left.Findings) > 0 {

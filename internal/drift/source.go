@@ -112,5 +112,5 @@ func (c *comparison) policyOf(d *deployer, w *wanted) Policy {
 // kustomize-controller also takes away those that kubectl added.
 func (s *Source) Notices(d *fields.Difference) bool {
 	byKubectl := slices.ContainsFunc(d.Managers, func(m string) bool { return strings.HasPrefix(m, "kubectl") })
-	return d.Change != fields.Added || s.Deployer.Is(object.FluxKustomizations) && (byKubectl || len(d.Managers) == 0)
+	return d.Change != fields.Added || d.Replaced || s.Deployer.Is(object.FluxKustomizations) && (byKubectl || len(d.Managers) == 0)
 }

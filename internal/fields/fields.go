@@ -66,6 +66,16 @@ type Difference struct {
 	Excuse Excuse
 	// Immutable says that the API server would refuse Git's value, and Unknown that it has no such field.
 	Immutable, Unknown bool
+	// Replaced says that it is in a list which Git has, and which applying replaces as a whole.
+	Replaced bool
+	// Anchors make sure that the indexes of InCluster still lead to the same items.
+	Anchors []Anchor
+}
+
+// Anchor is the key of a list's item in the cluster, as JSON.
+type Anchor struct {
+	Steps []string
+	Value string
 }
 
 // IsMetadata reports whether it is in the object's own labels or annotations.

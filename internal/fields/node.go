@@ -90,6 +90,15 @@ func (n *node) String() string {
 	return n.text
 }
 
+// json writes a scalar.
+func (n *node) json() string {
+	if n.kind != stringKind {
+		return n.text
+	}
+	quoted, _ := jsontext.AppendQuote(nil, n.text) // it replaces what is not UTF-8
+	return string(quoted)
+}
+
 func (n *node) is(kind jsontext.Kind) bool { return n != nil && n.kind == kind }
 
 func (n *node) isScalar() bool { return n != nil && n.kind != objectKind && n.kind != listKind }

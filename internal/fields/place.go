@@ -69,7 +69,13 @@ var plainKey = regexp.MustCompile(`^[\w-]+$`)
 
 func (p *place) difference(change Change) Difference {
 	d := Difference{Change: change, Managers: p.claims.managers(), Immutable: p.immutable && change != Added, Unknown: p.unknown && change == Removed}
+	var keyed []*place
 	for at := p; at.parent != nil; at = at.parent {
+		if list := at.parent; at.isItem && list.shape != nil && len(list.keys) > 0 {
+			keyed = append(keyed, at)
+		} else if at.isItem && list.git != nil {
+			d.Replaced = true
+		}
 		inGit, inCluster := at.key, at.key
 		switch {
 		case at.isItem:
@@ -84,7 +90,20 @@ func (p *place) difference(change Change) Difference {
 	slices.Reverse(d.InGit)
 	slices.Reverse(d.InCluster)
 	d.Path = strings.TrimPrefix(d.Path, ".")
+	for _, item := range keyed {
+		// Each item's label tells its key already, unless that may be secret.
+		if key := item.parent.keys[0]; item.live.get(key).isScalar() && strings.HasPrefix(item.label, key+"=") {
+			d.Anchors = append(d.Anchors, Anchor{append(slices.Clone(d.InCluster[:item.depth()]), key), item.live.get(key).json()})
+		}
+	}
 	return d
+}
+
+func (p *place) depth() int {
+	if p.parent == nil {
+		return 0
+	}
+	return p.parent.depth() + 1
 }
 
 // unsure shows neither side, as the cluster's may be secret.

@@ -134,23 +134,32 @@ func reapply(f *drift.Finding) []string {
 	return nil
 }
 
-// removal takes away what was added, from the end of each list, so that no index moves.
+// removal takes away what was added, from the end of each list, so that no index moves. It fails if one has since.
 func removal(f *drift.Finding, added []fields.Difference) string {
 	type operation struct {
-		Op   string `json:"op"`
-		Path string `json:"path"`
+		Op    string          `json:"op"`
+		Path  string          `json:"path"`
+		Value json.RawMessage `json:"value,omitempty"`
+	}
+	pointer := func(steps []string) (text string) {
+		for _, step := range steps {
+			text += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(step)
+		}
+		return text
 	}
 	slices.SortFunc(added, func(a, b fields.Difference) int {
 		return slices.CompareFunc(b.InCluster, a.InCluster, func(x, y string) int { return cmp.Or(len(x)-len(y), strings.Compare(x, y)) })
 	})
-	operations := make([]operation, len(added))
-	for i, d := range added {
-		operations[i].Op = "remove"
-		for _, step := range d.InCluster {
-			operations[i].Path += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(step)
+	var tests, removals []operation
+	for _, d := range added {
+		for _, anchor := range d.Anchors {
+			if path := pointer(anchor.Steps); !slices.ContainsFunc(tests, func(o operation) bool { return o.Path == path }) {
+				tests = append(tests, operation{"test", path, json.RawMessage(anchor.Value)})
+			}
 		}
+		removals = append(removals, operation{Op: "remove", Path: pointer(d.InCluster)})
 	}
-	patch, _ := json.Marshal(operations) // of strings
+	patch, _ := json.Marshal(append(tests, removals...)) // of strings and valid JSON
 	return kubectl("patch", qualified(f.Group, f.Kind), f.Namespace, f.Name, "--type json -p", shellWord(string(patch)))
 }
 
