@@ -168,7 +168,9 @@ func TestDriftOnTheRealAPIServer(t *testing.T) {
 	for _, f := range c.drift("").Findings {
 		steps = append(steps, f.Steps...)
 	}
-	for _, step := range slices.Compact(steps) {
+	// Applying the one file moves list items, which the patches would notice and refuse, so it comes last.
+	slices.Sort(steps)
+	for _, step := range slices.Backward(slices.Compact(steps)) {
 		c.Shell(step)
 	}
 	c.Kubectl("delete", "-n", "shop", "configmap/by-hand")
