@@ -1,6 +1,11 @@
 package object
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+"cmp"
+"strings"
+
+metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // The only Longhorn settings that are kept. Others can hold credentials.
 const (
@@ -53,6 +58,12 @@ type LonghornTarget struct {
 	Status struct {
 		Available *bool `json:"available,omitzero"`
 	} `json:"status,omitzero"`
+}
+
+// Host returns that of a file server, and UnknownHost for an object store, whose endpoint is in a Secret.
+func (t *LonghornTarget) Host() string {
+	_, host, _ := strings.Cut(t.Spec.URL, "://")
+	return cmp.Or(host, UnknownHost)
 }
 
 // LonghornBackup is one copy of a volume in a target.

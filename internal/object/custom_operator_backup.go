@@ -58,8 +58,8 @@ type OperatorStatus struct {
 		Plugin   Moment `json:"plugin,omitzero"`
 		Snapshot Moment `json:"volumeSnapshot,omitzero"`
 	} `json:"lastSuccessfulBackupByMethod,omitzero"`
-	// ArchivingFails stands for the condition ContinuousArchiving being False.
-	ArchivingFails bool `json:"archivingFails,omitzero"`
+	// Archives stands for the condition ContinuousArchiving, and is nil if that is not known.
+	Archives *bool `json:"archives,omitzero"`
 }
 
 // UnmarshalJSON never fails: the same field has other shapes in other kinds.
@@ -74,7 +74,9 @@ func (s *OperatorStatus) UnmarshalJSON(text []byte) error {
 	*s = OperatorStatus{}
 	_, _ = json.Unmarshal(text, (*plain)(s)), json.Unmarshal(text, &stated)
 	for _, c := range stated.Conditions {
-		s.ArchivingFails = s.ArchivingFails || c.Type == "ContinuousArchiving" && c.Status == "False"
+		if c.Type == "ContinuousArchiving" && c.Status != "Unknown" {
+			s.Archives = new(c.Status == "True")
+		}
 	}
 	return nil
 }
