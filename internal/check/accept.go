@@ -81,7 +81,7 @@ func (r *Report) waive() {
 	c := r.Cluster
 	waivers := slices.Clone(c.Declared.Waivers)
 	var stale []StaleWaiver
-	eachAnnotated(c, func(of declared.Selector, annotations map[string]string) {
+	read := func(of declared.Selector, annotations map[string]string) {
 		if text, ok := annotations[object.WaiveAnnotation]; ok {
 			own, err := declared.WaiversOf(text, of)
 			if waivers = append(waivers, own...); err != nil {
@@ -93,7 +93,9 @@ func (r *Report) waive() {
 				stale = append(stale, StaleWaiver{Waiver: declared.Waiver{Selector: of}, Fault: object.TargetAnnotation + ": " + err.Error()})
 			}
 		}
-	})
+	}
+	eachAnnotated(c, read)
+	r.eachAnnotatedClaim(read)
 	used := make([]bool, len(waivers))
 	expired := func(w declared.Waiver) bool { return w.ExpiredAt(c.SavedAt) }
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) (waived bool) {
@@ -108,7 +110,7 @@ func (r *Report) waive() {
 	})
 	for i, w := range waivers {
 		// What was left out of the report, or could not be read, may be just what it is for.
-		if unseen := len(c.Problems) > 0 || w.Rule.IsDrift() || r.Namespace != "" && w.Namespace != r.Namespace; expired(w) || !used[i] && !unseen {
+		if unseen := len(c.Problems) > 0 || w.Rule.IsDrift() || r.backupsUnseen(w.Rule) || r.Namespace != "" && w.Namespace != r.Namespace; expired(w) || !used[i] && !unseen {
 			stale = append(stale, StaleWaiver{Waiver: w, Expired: expired(w)})
 		}
 	}

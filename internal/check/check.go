@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/squall-k8s/squall/internal/backup/coverage"
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/drift/hidden"
 	"github.com/squall-k8s/squall/internal/finding"
@@ -33,6 +34,8 @@ type Options struct {
 	Unused   []UnusedValue
 	// Hidden is what the cluster's objects say against one another.
 	Hidden hidden.Report
+	// Coverage is nil for manifests, which hold no evidence of backups.
+	Coverage *coverage.Report
 }
 
 // Report is the result of a check. It is the same on any number of cores.
@@ -57,6 +60,8 @@ type Report struct {
 	Hidden   hidden.Report
 	Vitals   *vitals.Readings
 	Stranded []plan.Stranded
+	// Coverage is that of the Options too.
+	Coverage *coverage.Report
 	// Comparison is nil unless the report is narrowed to what a change does.
 	Comparison *Comparison
 }

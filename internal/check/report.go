@@ -38,6 +38,8 @@ func (f *fold) report(failures []Failure, hits []rule.Hit, options *Options) *Re
 			r.Findings = append(r.Findings, f.diskFindings(failure.Scenario, failure.idleDisksLost)...)
 		}
 	}
+	r.Coverage = options.Coverage
+	r.addCoverage(false)
 	for i := range r.Findings {
 		if found := &r.Findings[i]; found.Origin.File == "" {
 			found.Origin = f.c.Origin(found.Kind, found.Namespace, found.Name)
@@ -74,7 +76,7 @@ func (r *Report) narrow() {
 	r.Waived = slices.DeleteFunc(r.Waived, func(w Waived) bool { return !inside(&w.Finding) })
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
 		reaches := slices.ContainsFunc(Reach(f.Outages), func(id cluster.WorkloadID) bool { return r.Covers(r.Cluster.Workloads[id].Namespace) })
-		if !inside(&f) && (reaches || f.Rule == finding.ControlPlaneQuorum || f.Rule == finding.SingleDomain) {
+		if !inside(&f) && (reaches || bearsOnClaims(&f) || f.Rule == finding.ControlPlaneQuorum || f.Rule == finding.SingleDomain) {
 			r.Outside = append(r.Outside, f)
 		}
 		return !inside(&f)

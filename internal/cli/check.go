@@ -111,6 +111,10 @@ func (a *app) checkModel(ctx context.Context, m *model, options check.Options) (
 	progress := a.newProgress()
 	defer progress.clear()
 	options.Progress = func(done, total int) { progress.show(fmt.Sprintf("simulating: %d of %d failures", done, total)) }
+	var err error
+	if options.Coverage, err = m.assessBackups(); err != nil {
+		return nil, err
+	}
 	if m.objects != nil {
 		options.Hidden = hidden.Find(hidden.Input{Objects: m.objects, Profiles: m.Declared.Profiles})
 		m.objects = nil // a large cluster's memory is better spent on simulating

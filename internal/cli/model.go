@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/squall-k8s/squall/internal/admit"
+	"github.com/squall-k8s/squall/internal/backup/coverage"
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/config"
 	"github.com/squall-k8s/squall/internal/declared"
@@ -52,6 +53,8 @@ type model struct {
 	today *cluster.Cluster
 	// objects is the cluster as it was read, and is nil for manifests alone.
 	objects *object.Set
+	// written is set for a dump with no running pods, which is judged as manifests but for its backups.
+	written *object.Set
 }
 
 var errWithNoCluster = errors.New("--with needs a live or saved cluster, and -f names only manifests\nto judge manifests together, give -f for each")
@@ -89,6 +92,9 @@ func (a *app) load(ctx context.Context, in *modelInput, targets ...string) (mode
 			return nil, err
 		}
 		models = append(models, model{Model: imagined, environment: environment.Name, unused: environment.Unused})
+		if set := environment.Sink.Set(); coverage.Saved(set) {
+			models[len(models)-1].written = set
+		}
 	}
 	return models, checkNamespace(models, in.namespace())
 }

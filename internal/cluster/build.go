@@ -84,6 +84,7 @@ func BuildPlanned(set *object.Set, settings declared.Settings, plan *Plan) (*Clu
 	b.indexHosts(nodes)
 	b.findMembers(nodes, pods)
 	b.addDependencies()
+	b.addStores()
 	b.addAllocatable(nodes)
 	b.NamespaceAnnotations = map[string]map[string]string{}
 	for _, namespace := range object.All[*corev1.Namespace](set, object.Namespaces) {

@@ -64,6 +64,8 @@ type Cluster struct {
 	NodeGates []ProviderID
 	Loops     []Loop
 	Blind     []Blind
+	// Stores holds those that are inside the cluster, under the keys of object.StoreHosts.
+	Stores map[object.Key]*BackupStore
 	// Autoscaler names what adds nodes for Pending pods, and Repairer what replaces dead ones. Either may be "".
 	Autoscaler, Repairer string
 

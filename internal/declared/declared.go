@@ -20,6 +20,7 @@ type Settings struct {
 	// Repair says which dead nodes are replaced with no one's help. With nil, that is told from the cluster.
 	Repair   *Repair
 	Targets  []Target
+	RPOs     []RPO
 	Waivers  []Waiver
 	Profiles profile.Set
 	Topology Topology

@@ -125,6 +125,10 @@ objects:
     - {group: apps, kind: Deployment, namespace: argocd, name: argocd-repo-server}
     - {group: apps, kind: Deployment, namespace: argocd, name: argocd-server}
     - {group: apps, kind: Deployment, namespace: argocd, name: argocd-redis}
+    - {group: velero.io, kind: BackupStorageLocation, namespace: velero, name: default}
+    - {group: velero.io, kind: Schedule, namespace: velero, name: shop}
+    - {group: velero.io, kind: Schedule, namespace: velero, name: search}
+    - {group: velero.io, kind: Schedule, namespace: velero, name: monitoring}
     - {group: storage.k8s.io, kind: StorageClass, name: block}
     - {group: storage.k8s.io, kind: CSIDriver, name: block.csi.example.com}
     - {group: storage.k8s.io, kind: CSIDriver, name: files.csi.example.com}
@@ -139,3 +143,85 @@ objects:
     claimRef: {namespace: shop, name: persistence-events-server-0}
     csi: {driver: block.csi.example.com, volumeHandle: pvc-events-0}
   status: {phase: Released}
+
+# Every backup says Completed. The shop's volumes are moved off the cluster and Grafana's has only a snapshot.
+# The schedule for the search index was paused during an upgrade, nine days ago.
+- apiVersion: velero.io/v1
+  kind: BackupStorageLocation
+  metadata: {name: default, namespace: velero}
+  spec: {provider: aws, default: true, objectStorage: {bucket: backups}, config: {s3Url: "https://s3.example.com"}}
+  status: {phase: Available}
+- apiVersion: velero.io/v1
+  kind: Schedule
+  metadata: {name: shop, namespace: velero}
+  spec: {schedule: "0 1 * * *", template: &shop {includedNamespaces: [shop], snapshotMoveData: true}}
+- apiVersion: velero.io/v1
+  kind: Schedule
+  metadata: {name: monitoring, namespace: velero}
+  spec: {schedule: "0 2 * * *", template: &monitoring {includedNamespaces: [monitoring]}}
+- apiVersion: velero.io/v1
+  kind: Schedule
+  metadata: {name: search, namespace: velero}
+  spec:
+    schedule: "0 3 * * *"
+    paused: true
+    template: &search {includedNamespaces: [shop], labelSelector: {matchLabels: {app: search-index}}, defaultVolumesToFsBackup: true}
+- apiVersion: velero.io/v1
+  kind: Backup
+  metadata: {name: shop-20260601, namespace: velero, labels: {velero.io/schedule-name: shop}}
+  spec: *shop
+  status: {phase: Completed, startTimestamp: "2026-06-01T01:00:00Z"}
+- apiVersion: velero.io/v1
+  kind: Backup
+  metadata: {name: monitoring-20260601, namespace: velero, labels: {velero.io/schedule-name: monitoring}}
+  spec: *monitoring
+  status: {phase: Completed, startTimestamp: "2026-06-01T02:00:00Z", csiVolumeSnapshotsAttempted: 1, csiVolumeSnapshotsCompleted: 1}
+- apiVersion: velero.io/v1
+  kind: Backup
+  metadata: {name: search-20260523, namespace: velero, labels: {velero.io/schedule-name: search}}
+  spec: *search
+  status: {phase: Completed, startTimestamp: "2026-05-23T03:00:00Z"}
+- apiVersion: velero.io/v1
+  kind: PodVolumeBackup
+  metadata:
+    name: search-20260523-a
+    namespace: velero
+    annotations: {velero.io/pvc-name: search-index-data}
+    ownerReferences: [{apiVersion: velero.io/v1, kind: Backup, name: search-20260523, controller: true}]
+  spec: {pod: {namespace: shop}, volume: data}
+  status: {phase: Completed, startTimestamp: "2026-05-23T03:00:10Z"}
+- apiVersion: velero.io/v2alpha1
+  kind: DataUpload
+  metadata: {name: shop-20260601-a, namespace: velero, ownerReferences: &ofShop [{apiVersion: velero.io/v1, kind: Backup, name: shop-20260601, controller: true}]}
+  spec: {sourceNamespace: shop, sourcePVC: uploads-data}
+  status: &moved {phase: Completed, startTimestamp: "2026-06-01T01:00:20Z"}
+- apiVersion: velero.io/v2alpha1
+  kind: DataUpload
+  metadata: {name: shop-20260601-b, namespace: velero, ownerReferences: *ofShop}
+  spec: {sourceNamespace: shop, sourcePVC: data-postgres-0}
+  status: *moved
+- apiVersion: velero.io/v2alpha1
+  kind: DataUpload
+  metadata: {name: shop-20260601-c, namespace: velero, ownerReferences: *ofShop}
+  spec: {sourceNamespace: shop, sourcePVC: data-postgres-1}
+  status: *moved
+- apiVersion: velero.io/v2alpha1
+  kind: DataUpload
+  metadata: {name: shop-20260601-d, namespace: velero, ownerReferences: *ofShop}
+  spec: {sourceNamespace: shop, sourcePVC: data-postgres-2}
+  status: *moved
+- apiVersion: velero.io/v2alpha1
+  kind: DataUpload
+  metadata: {name: shop-20260601-e, namespace: velero, ownerReferences: *ofShop}
+  spec: {sourceNamespace: shop, sourcePVC: datadir-orders-db-0}
+  status: *moved
+- apiVersion: velero.io/v2alpha1
+  kind: DataUpload
+  metadata: {name: shop-20260601-f, namespace: velero, ownerReferences: *ofShop}
+  spec: {sourceNamespace: shop, sourcePVC: datadir-orders-db-1}
+  status: *moved
+- apiVersion: velero.io/v2alpha1
+  kind: DataUpload
+  metadata: {name: shop-20260601-g, namespace: velero, ownerReferences: *ofShop}
+  spec: {sourceNamespace: shop, sourcePVC: datadir-orders-db-2}
+  status: *moved

@@ -76,3 +76,27 @@ type OtherBackup struct {
 		SourcePVC string `json:"sourcePVC,omitzero"`
 	} `json:"spec,omitzero"`
 }
+
+// StoreHosts returns the host of every store for backups as a name, with the namespace that it is looked up from.
+func StoreHosts(s *Set) (hosts []Key) {
+	add := func(namespace, host string) {
+		if host != "" && host != UnknownHost {
+			hosts = append(hosts, Key{namespace, host})
+		}
+	}
+	for _, l := range All[*VeleroLocation](s, VeleroLocations) {
+		add(l.Namespace, l.Spec.Config.Endpoint)
+	}
+	for _, t := range All[*LonghornTarget](s, LonghornTargets) {
+		add(t.Namespace, t.Host())
+	}
+	for _, store := range All[*CNPGStore](s, CNPGStores) {
+		add(store.Namespace, store.Spec.Configuration.Endpoint)
+	}
+	for _, database := range All[*OperatorResource](s, CNPGClusters) {
+		if store := database.Backups().Backup.Barman; store != nil {
+			add(database.Namespace, store.Endpoint)
+		}
+	}
+	return hosts
+}

@@ -1,10 +1,10 @@
 package object
 
 import (
-"cmp"
-"strings"
+	"cmp"
+	"strings"
 
-metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // The only Longhorn settings that are kept. Others can hold credentials.

@@ -158,7 +158,7 @@ func (p *page) finding(c *cluster.Cluster, t *told) {
 func (p *page) group(c *cluster.Cluster, group []told) {
 	first := &group[0]
 	label, indent := severityLabel(first.Severity)
-	noun := choose(first.Workload != cluster.None, "workload", choose(len(first.Disks) > 0, "claim", strings.ToLower(first.Kind)))
+	noun := choose(first.Workload != cluster.None, "workload", choose(len(first.Disks) > 0 || first.Kind == "PersistentVolumeClaim", "claim", strings.ToLower(first.Kind)))
 	if first.Rule.IsDrift() {
 		noun = choose(first.Rule == finding.VolumeOrphan, "volume", "object")
 	}

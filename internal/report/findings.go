@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/squall-k8s/squall/internal/backup/coverage"
 	"github.com/squall-k8s/squall/internal/check"
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/drift/hidden"
@@ -23,6 +24,7 @@ type told struct {
 
 func tellFinding(c *cluster.Cluster, f *check.Finding) told {
 	t := told{Finding: f}
+	backups, onBackups := f.Fact.(*coverage.Finding)
 	switch {
 	case f.Rule == finding.SingleDomain:
 		t.consequence, t.when = "everything is down", strings.ToLower(f.Kind)+" "+f.Name+" is lost"
@@ -34,6 +36,8 @@ func tellFinding(c *cluster.Cluster, f *check.Finding) told {
 		t.consequence, t.account, t.evidence = tellHidden(f.Fact.(*hidden.Drift))
 	case f.Rule == finding.VolumeOrphan:
 		t.consequence, t.account, t.evidence = tellOrphan(f.Fact.(hidden.Orphan))
+	case onBackups:
+		t.consequence, t.account = tellCoverage(backups)
 	case f.Scenario == nil:
 		t.consequence, t.account = tellFact(c, f)
 	case f.Rule == finding.ControlPlaneQuorum:
@@ -154,6 +158,14 @@ func checkGaps(r *check.Report) []gap {
 	if len(down) > 0 {
 		list = append(list, gap{Subject: "workloads that are down already", Reason: "they have no Ready pod to lose", Workloads: down})
 	}
+	list = append(list, outsideGaps(r)...)
+	if names := unrequested(c); len(names) > 0 && c.Sized() {
+		list = append(list, gap{Subject: "room for pods with no requests", Reason: "they request no CPU or no memory, so they fit anywhere on paper", Workloads: names})
+	}
+	return slices.Concat(list, planGaps(c, r.Stranded), domainGaps(c), vitalsGaps(c, r.Vitals), hiddenGaps(&r.Hidden), coverageGaps(r, false))
+}
+
+func outsideGaps(r *check.Report) (list []gap) {
 	if len(r.Outside) > 0 {
 		names := make([]string, len(r.Outside))
 		for i, f := range r.Outside {
@@ -161,10 +173,7 @@ func checkGaps(r *check.Report) []gap {
 		}
 		list = append(list, gap{Subject: "findings outside namespace " + r.Namespace + " that bear on it", Reason: some(names, 3) + "; leave out -n to see them"})
 	}
-	if names := unrequested(c); len(names) > 0 && c.Sized() {
-		list = append(list, gap{Subject: "room for pods with no requests", Reason: "they request no CPU or no memory, so they fit anywhere on paper", Workloads: names})
-	}
-	return slices.Concat(list, planGaps(c, r.Stranded), domainGaps(c), vitalsGaps(c, r.Vitals), hiddenGaps(&r.Hidden))
+	return list
 }
 
 // counts returns how many nodes and workloads a report covers.

@@ -37,7 +37,7 @@ func (s *Simulator) whatOfData(origin cluster.PodID, add func(Cause)) (fate Data
 		case v.HostPath && s.styleOf(origin) == cluster.Daemon: // each of its pods has its own node's
 		case v.HostPath:
 			leftBehind(id)
-		case s.volumeLost(v) && s.replicates(source.Workload) && s.workloadOf(origin).falls == 0: // the other members have it
+		case s.volumeLost(v) && s.c.Workloads[source.Workload].Replicates() && s.workloadOf(origin).falls == 0: // the other members have it
 		case s.volumeLost(v):
 			cause := s.cause(finding.VolumePinned, origin)
 			fate, cause.Volume, cause.Detail = DataLost, id, DiskGone
@@ -96,14 +96,8 @@ func (s *Simulator) membersGone(impact *Impact, w *workload) bool {
 	if s.quorumGone(w.hit[0]) {
 		return true
 	}
-	return (!s.replicates(impact.Workload) || w.falls > 0) && !slices.ContainsFunc(owner.Pods, func(id cluster.PodID) bool {
+	return (!owner.Replicates() || w.falls > 0) && !slices.ContainsFunc(owner.Pods, func(id cluster.PodID) bool {
 		p := &s.pods[id]
 		return p.node != cluster.None && !p.terminating && !s.destroyed(p.node)
 	})
-}
-
-// replicates reports whether a workload's members keep copies of each other's data.
-func (s *Simulator) replicates(id cluster.WorkloadID) bool {
-	w := &s.c.Workloads[id]
-	return w.Ready > 1 && (w.Profile.Quorum || w.Profile.Brokers || w.Primary != cluster.None)
 }

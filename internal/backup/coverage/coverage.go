@@ -170,7 +170,7 @@ type Location struct {
 	Host, Bucket string
 	Default      bool
 	// Inside is nil for a store outside the cluster.
-	Inside *cluster.Store
+	Inside *cluster.BackupStore
 	Fault  Fault
 }
 

@@ -1,0 +1,95 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/squall-k8s/squall/internal/backup/coverage"
+	"github.com/squall-k8s/squall/internal/check"
+)
+
+// coverage writes the backups for people: every claim, and then what to do.
+func (p *page) coverage(r *check.Report) {
+	var found tally
+	for i := range r.Findings {
+		found[r.Findings[i].Severity]++
+	}
+	n := countClaims(r)
+	p.sentence(bold, "", coverageScope(r, n)+": "+found.String())
+	p.incomplete(r.Cluster)
+	var parts []string
+	for _, part := range []struct {
+		count int
+		words string
+	}{
+		{n.Offsite, "copied off the storage"}, {n.Snapshot, "with only a snapshot"}, {n.None, "with no copy"}, {n.Unchecked, "not checked"}, {n.Exempt, "in need of none"},
+	} {
+		if part.count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.words))
+		}
+	}
+	if len(parts) > 0 {
+		p.sentence(plain, "", strings.Join(parts, ", ")+"."+choose(n.Stale > 0, fmt.Sprintf(" %d of the copies %s stale.", n.Stale, choose(n.Stale == 1, "is", "are")), ""))
+		p.volumes(r)
+	}
+	for _, group := range groupFindings(r) {
+		if p.line(); len(group) == 1 {
+			p.finding(r.Cluster, &group[0])
+		} else {
+			p.group(r.Cluster, group)
+		}
+	}
+	p.waived(r)
+	p.limits(allCoverageGaps(r), coverageAssumptions(r))
+}
+
+// volumes puts the least protected first, so that a table that is cut short keeps what matters.
+func (p *page) volumes(r *check.Report) {
+	const mostRows = 30
+	volumes := slices.DeleteFunc(slices.Clone(r.Coverage.Volumes), func(v *coverage.Volume) bool { return !r.Covers(v.Namespace) })
+	order := []coverage.State{coverage.Missing, coverage.Stale, coverage.Unchecked, coverage.Awaited, coverage.Fresh, coverage.Exempt}
+	slices.SortStableFunc(volumes, func(a, b *coverage.Volume) int {
+		return cmp.Or(slices.Index(order, a.State)-slices.Index(order, b.State), cmp.Compare(a.Protection, b.Protection))
+	})
+	t := table{Columns: []string{"CLAIM", "PROTECTION", "LAST GOOD", "REASON"}}
+	shown := p.limit(len(volumes), mostRows)
+	for _, v := range volumes[:shown] {
+		protection, last := v.Protection.String()+choose(storeInCluster(v), ", in cluster", ""), "-"
+		if v.Last != nil {
+			last = roughly(r.Coverage.Now.Sub(v.Last.At)) + " ago" + choose(v.State == coverage.Stale, ", stale", "")
+		} else if v.State == coverage.Unchecked {
+			protection = "unknown"
+		}
+		t.add(v.Namespace+"/"+v.Name, protection, last, CoverageReason(v))
+	}
+	p.line()
+	for i, line := range t.lines(shown) {
+		p.line(piece{choose(i == 0, faint, plain), line})
+	}
+	p.more("", len(volumes)-shown)
+}
+
+func coverageScope(r *check.Report, n claimCounts) string {
+	return "Backups of " + counted(n.Claims, "claim") + choose(r.Namespace == "", "", " in namespace "+r.Namespace)
+}
+
+func allCoverageGaps(r *check.Report) []gap {
+	list := slices.DeleteFunc(gaps(r.Cluster, nil), func(g gap) bool { return !g.Unreadable })
+	return slices.Concat(list, coverageGaps(r, true), outsideGaps(r), []gap{
+		{Subject: "whether the copies restore", Reason: "the records of backups are read, and never the store itself"},
+	})
+}
+
+func coverageAssumptions(r *check.Report) []string {
+	assumed := []string{fmt.Sprintf("a copy is stale past its declared RPO, else twice its schedule's interval, else %s", roughly(coverage.UnscheduledLimit))}
+	if now := r.Coverage.Now; !now.IsZero() {
+		assumed = append(assumed, "ages are as of "+now.Format(time.RFC3339)+", the newest moment in the input")
+	}
+	if slices.ContainsFunc(r.Coverage.Volumes, func(v *coverage.Volume) bool { return v.Last != nil && v.Last.Counted && r.Covers(v.Namespace) }) {
+		assumed = append(assumed, "Velero keeps no record of each snapshot, so a backup that counts enough of them is taken to hold the volumes that its rules choose")
+	}
+	return assumed
+}
