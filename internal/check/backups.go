@@ -22,42 +22,43 @@ func Coverage(c *cluster.Cluster, assessed *coverage.Report, namespace string) *
 	return r
 }
 
-// addCoverage also takes out of the other findings the disks whose backups it speaks for: their remedy is a backup.
 func (r *Report) addCoverage(asked bool) {
 	if r.Coverage == nil {
 		return
 	}
 	list := r.Coverage.Findings(coverage.Options{Namespace: r.Namespace, Asked: asked})
-	told := map[object.Key]bool{}
+	r.dropToldDisks(list)
+	for _, f := range list {
+		r.Findings = append(r.Findings, Finding{
+			Rule: f.Rule(), Layer: finding.Data, Severity: f.Severity, Kind: f.Kind, Namespace: f.Namespace, Name: f.Name, Workload: cluster.None, Fact: f,
+		})
+	}
+}
+
+// dropToldDisks thins out the findings on disks that no workload's finding speaks for, whose remedy is a backup. A disk
+// leaves them if it has a critical finding of its own, and leaves the one for the whole cluster if it has a fresh copy.
+func (r *Report) dropToldDisks(list []*coverage.Finding) {
+	told, copied := map[object.Key]bool{}, map[object.Key]bool{}
 	for _, v := range r.Coverage.Volumes {
-		told[object.Key{Namespace: v.Namespace, Name: v.Name}] = v.State == coverage.Fresh && v.Protection == coverage.Offsite
+		copied[object.Key{Namespace: v.Namespace, Name: v.Name}] = v.State == coverage.Fresh && v.Protection == coverage.Offsite
 	}
 	for _, f := range list {
 		if f.Volume != nil && f.Severity == finding.Critical {
 			told[object.Key{Namespace: f.Namespace, Name: f.Name}] = true
 		}
 	}
-	for i := range r.Findings {
-		f := &r.Findings[i]
-		// A copy does not make the loss of an idle claim with its machine harmless, but its own finding says all.
-		if f.Kind == "Cluster" || slices.ContainsFunc(list, func(own *coverage.Finding) bool {
-			return f.Disks != nil && own.Name == f.Name && own.Namespace == f.Namespace
-		}) {
-			had := len(f.Disks)
-			f.Disks = slices.DeleteFunc(f.Disks, func(id cluster.VolumeID) bool {
-				return told[object.Key{Namespace: r.Cluster.Volumes[id].Namespace, Name: r.Cluster.Volumes[id].Name}]
-			})
-			if had > 0 && len(f.Disks)+len(f.HostPaths) == 0 {
-				f.Severity = 0
-			}
+	kept := r.Findings[:0]
+	for _, f := range r.Findings {
+		had := len(f.Disks)
+		f.Disks = slices.DeleteFunc(f.Disks, func(id cluster.VolumeID) bool {
+			key := object.Key{Namespace: r.Cluster.Volumes[id].Namespace, Name: r.Cluster.Volumes[id].Name}
+			return told[key] || copied[key] && f.Kind == "Cluster"
+		})
+		if had == 0 || len(f.Disks)+len(f.HostPaths) > 0 {
+			kept = append(kept, f)
 		}
 	}
-	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool { return f.Severity == 0 })
-	for _, f := range list {
-		r.Findings = append(r.Findings, Finding{
-			Rule: f.Rule(), Layer: finding.Data, Severity: f.Severity, Kind: f.Kind, Namespace: f.Namespace, Name: f.Name, Workload: cluster.None, Fact: f,
-		})
-	}
+	r.Findings = kept
 }
 
 // eachAnnotatedClaim is eachAnnotated for claims.

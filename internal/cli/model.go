@@ -92,7 +92,7 @@ func (a *app) load(ctx context.Context, in *modelInput, targets ...string) (mode
 			return nil, err
 		}
 		models = append(models, model{Model: imagined, environment: environment.Name, unused: environment.Unused})
-		if set := environment.Sink.Set(); coverage.Saved(set) {
+		if set := environment.Sink.Set(); coverage.Recorded(set) {
 			models[len(models)-1].written = set
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/squall-k8s/squall/internal/backup/coverage"
 	"github.com/squall-k8s/squall/internal/check"
+	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/object"
 )
@@ -66,7 +67,7 @@ func volumeNames(volumes []*coverage.Volume) (names []string) {
 
 func tellVolume(f *coverage.Finding) (consequence string, a account) {
 	v := f.Volume
-	a = obstacleWords(v)
+	a = uncopiedWords(v)
 	state := ""
 	switch {
 	case v.State == coverage.Missing:
@@ -105,7 +106,10 @@ func limitWords(v *coverage.Volume) string {
 // coverageGaps has one entry for each reason, with the claims that it leaves unjudged.
 func coverageGaps(r *check.Report, asked bool) (list []gap) {
 	if r.Coverage == nil {
-		return nil
+		if r.Cluster.Imagined() && slices.ContainsFunc(r.Cluster.Volumes, func(v cluster.Volume) bool { return r.Covers(v.Namespace) }) {
+			list = append(list, gap{Subject: "backups of claims", Reason: blindWords(coverage.Gap{Kind: coverage.OnlyManifests})})
+		}
+		return list
 	}
 	var reasons []coverage.Gap
 	blinded := map[coverage.Gap][]*coverage.Volume{}

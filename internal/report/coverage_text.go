@@ -19,13 +19,13 @@ func (p *page) coverage(r *check.Report) {
 	}
 	n := countClaims(r)
 	p.sentence(bold, "", coverageScope(r, n)+": "+found.String())
-	p.incomplete(r.Cluster)
+	p.incomplete(len(r.Cluster.Problems))
 	var parts []string
 	for _, part := range []struct {
 		count int
 		words string
 	}{
-		{n.Offsite, "copied off the storage"}, {n.Snapshot, "with only a snapshot"}, {n.None, "with no copy"}, {n.Unchecked, "not checked"}, {n.Exempt, "in need of none"},
+		{n.Offsite, "copied off the storage"}, {n.Snapshot, "with only a snapshot"}, {n.None, "with no copy"}, {n.Unchecked, "not checked"}, {n.Exempt, "exempt"},
 	} {
 		if part.count > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.words))
@@ -42,7 +42,7 @@ func (p *page) coverage(r *check.Report) {
 			p.group(r.Cluster, group)
 		}
 	}
-	p.waived(r)
+	p.waived(allWaived(r))
 	p.limits(allCoverageGaps(r), coverageAssumptions(r))
 }
 

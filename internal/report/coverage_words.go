@@ -40,7 +40,7 @@ func CoverageReason(v *coverage.Volume) string {
 	case v.State == coverage.Unchecked:
 		parts = append(parts, "not checked: "+blindWords(v.Blind))
 	case v.State != coverage.Fresh || v.Protection != coverage.Offsite && v.Why.Cause != coverage.InPlace:
-		parts = append(parts, obstacleWords(v).why)
+		parts = append(parts, uncopiedWords(v).why)
 	}
 	return strings.Join(parts, "; ")
 }
@@ -91,8 +91,8 @@ const (
 	mendMove    = "set snapshotMoveData, or use file-system backup"
 )
 
-// obstacleWords has in general what is true of any claim with the same obstacle.
-func obstacleWords(v *coverage.Volume) account {
+// uncopiedWords has in general what is true of any claim with the same obstacle.
+func uncopiedWords(v *coverage.Volume) account {
 	if v.Held() {
 		return haltWords(v.Schedule)
 	}

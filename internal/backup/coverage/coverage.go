@@ -34,6 +34,8 @@ type Report struct {
 	VeleroIdle bool
 	// Whole says that the input shows the cluster's own namespaces too, where a backup system would be.
 	Whole bool
+	// OneNode says that the cluster has no other.
+	OneNode bool
 }
 
 // Protection is the best kind of copy that a volume has. A greater one is better.
@@ -211,7 +213,7 @@ type assessment struct {
 
 // Assess judges every claim. Its time is linear in the records.
 func Assess(in Input) *Report {
-	a := &assessment{Input: in, Report: &Report{Now: in.Objects.Coverage().SavedAt()}}
+	a := &assessment{Input: in, Report: &Report{Now: in.Objects.Coverage().SavedAt(), OneNode: in.Cluster.NodeCount == 1}}
 	a.addClaims()
 	a.addVelero()
 	a.addVolumeSnapshots()

@@ -90,12 +90,12 @@ func (v *Volume) Held() bool {
 func (r *Report) systemlessSeverity(volumes []*Volume, asked bool) finding.Severity {
 	exposed := slices.ContainsFunc(volumes, func(v *Volume) bool { return v.Loss != nil && (v.InUse || asked) })
 	switch {
-	case exposed && (asked || r.Whole):
+	case exposed && (asked || r.Whole && !r.OneNode):
 		return finding.Critical
 	case asked:
 		return finding.High
 	case exposed:
-		return finding.Medium // the input may be only part of the cluster
+		return finding.Medium // the input may be only part of the cluster, or single-domain has said as much
 	}
 	return finding.Low
 }

@@ -103,13 +103,15 @@ func Model(set *object.Set, settings declared.Settings) (*cluster.Cluster, error
 	return cluster.Build(set, settings)
 }
 
+// Recorded reports whether objects hold the record of some backup, which no manifest does.
+func Recorded(set *object.Set) bool {
+	return slices.ContainsFunc(object.All[*object.VeleroBackup](set, object.VeleroBackups), func(b *object.VeleroBackup) bool { return b.Status.Phase != "" }) ||
+		slices.ContainsFunc([]object.Kind{object.PodVolumeBackups, object.DataUploads, object.LonghornBackups}, set.Coverage().Listed)
+}
+
 // Saved reports whether objects with no running pod come from a cluster all the same, and are not manifests.
 func Saved(set *object.Set) bool {
-	ran := func(b *object.VeleroBackup) bool { return b.Status.Phase != "" }
-	served := func(c *corev1.PersistentVolumeClaim) bool {
+	return Recorded(set) || slices.ContainsFunc(object.All[*corev1.PersistentVolumeClaim](set, object.Claims), func(c *corev1.PersistentVolumeClaim) bool {
 		return c.UID != "" || c.ResourceVersion != "" || !c.CreationTimestamp.IsZero() || c.Status.Capacity != nil
-	}
-	return slices.ContainsFunc(object.All[*object.VeleroBackup](set, object.VeleroBackups), ran) ||
-		slices.ContainsFunc(object.All[*corev1.PersistentVolumeClaim](set, object.Claims), served) ||
-		slices.ContainsFunc([]object.Kind{object.PodVolumeBackups, object.DataUploads, object.LonghornBackups}, set.Coverage().Listed)
+	})
 }
