@@ -54,7 +54,7 @@ func (a *assessment) addClaims() {
 		a.claims, a.Volumes = append(a.claims, c), append(a.Volumes, c.Volume)
 		a.byName[object.Key{Namespace: api.Namespace, Name: api.Name}] = c
 	}
-	for _, p := range a.Objects.Pods() {
+	for _, p := range a.pods {
 		a.Whole = a.Whole || p.Namespace == metav1.NamespaceSystem
 		for i := range p.Volumes.Items {
 			if v := &p.Volumes.Items[i]; v.PersistentVolumeClaim != nil {

@@ -205,6 +205,7 @@ func (f Fault) String() string {
 type assessment struct {
 	Input
 	*Report
+	pods   []*object.Pod
 	claims []*claim
 	byName map[object.Key]*claim
 	// damaged holds, for each kind, a test of whether a problem may have cost a namespace some objects.
@@ -213,7 +214,7 @@ type assessment struct {
 
 // Assess judges every claim. Its time is linear in the records.
 func Assess(in Input) *Report {
-	a := &assessment{Input: in, Report: &Report{Now: in.Objects.Coverage().SavedAt(), OneNode: in.Cluster.NodeCount == 1}}
+	a := &assessment{Input: in, pods: in.Objects.Pods(), Report: &Report{Now: in.Objects.Coverage().SavedAt(), OneNode: in.Cluster.NodeCount == 1}}
 	a.addClaims()
 	a.addVelero()
 	a.addVolumeSnapshots()

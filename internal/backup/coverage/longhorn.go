@@ -58,7 +58,8 @@ func (a *assessment) addLonghorn() {
 func (a *assessment) addLonghornVolume(c *claim, api *object.LonghornVolume, targets map[string]*Location, jobs []longhornJob) {
 	if api == nil {
 		api = new(object.LonghornVolume)
-		if len(targets) > 0 || !a.read(object.LonghornTargets) {
+		// With no sign that Longhorn makes backups, a claim that Velero is meant to copy is judged by Velero.
+		if len(targets) > 0 || !a.read(object.LonghornTargets) && len(c.intents) == 0 {
 			c.blind(a.unread(object.LonghornBackups))
 		}
 	}

@@ -50,7 +50,7 @@ func (a *assessment) addOthers() {
 	for _, controller := range controllers {
 		note(controller.Template.Spec)
 	}
-	for _, p := range a.Objects.Pods() {
+	for _, p := range a.pods {
 		note(p.Spec)
 	}
 	namespaces := map[string][]*claim{}

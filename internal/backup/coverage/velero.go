@@ -99,11 +99,10 @@ func (v *velero) findServers() {
 	for _, d := range v.Objects.Controllers(object.Deployments) {
 		note(d.Namespace, d.Template.Spec)
 	}
-	pods := v.Objects.Pods()
-	for _, p := range pods {
+	for _, p := range v.pods {
 		note(p.Namespace, p.Spec)
 	}
-	for _, p := range pods {
+	for _, p := range v.pods {
 		if v.servers[p.Namespace] != nil && p.Owner.Is(object.DaemonSets) && !p.Pending {
 			v.agents[p.Node] = true
 		}
