@@ -220,3 +220,27 @@ func TestAFailedWriteIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// Never write testdata/version3.json again either.
+func TestVersion3OpensWhole(t *testing.T) {
+	set := read(t, testdata(t, "version3.json"), new(object.Set))
+	m := modelOf(set)
+	if len(m.Pods)+len(m.Controllers)+len(m.Others) != 90 || len(m.Problems) != 0 || set.Coverage().BeforeVolumes() {
+		t.Fatalf("%d pods, %d controllers, %d others, problems %v", len(m.Pods), len(m.Controllers), len(m.Others), m.Problems)
+	}
+	record := object.Get[*object.PodVolumeBackup](set, object.PodVolumeBackups, "velero", "nightly-1-a")
+	policies := object.ResourcePoliciesOf(object.Get[*corev1.ConfigMap](set, object.ConfigMaps, "velero", "policies"))
+	database := object.Get[*object.OperatorResource](set, object.CNPGClusters, "default", "saved")
+	for i, c := range []struct{ got, want any }{
+		{record.Spec.Tags, object.CopyTags{Backup: "nightly-1", Claim: "data-db-0"}},
+		{record.Status.Started.Time().Format(time.RFC3339), "2026-03-01T00:00:05Z"},
+		{object.Get[*object.VeleroBackup](set, object.VeleroBackups, "velero", "nightly-1").Spec.ExcludedNamespaceScoped, []string{"secrets"}},
+		{policies.VolumePolicies[0].Conditions.CSI.Attributes, object.Stated(true)},
+		{database.Status.Archives, new(false)},
+		{object.StoreHosts(set), []object.Key{{Namespace: "velero", Name: "s3.lan"}, {Namespace: "default", Name: "nas"}, {Namespace: "default", Name: "s3.lan"}, {Namespace: "default", Name: "s3.lan"}}},
+	} {
+		if diff := cmp.Diff(c.want, c.got); diff != "" {
+			t.Errorf("case %d (-want +got):\n%s", i, diff)
+		}
+	}
+}
