@@ -1,0 +1,217 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/client-go/rest"
+
+	"github.com/squall-k8s/squall/internal/change"
+	"github.com/squall-k8s/squall/internal/profile"
+	"github.com/squall-k8s/squall/internal/testcluster"
+)
+
+type faultKind string
+
+const (
+	// killed lets the request arrive, and then nothing more comes of the process.
+	killed faultKind = "killed"
+	// failing answers 503 to the request and to all like it, while the process goes on and can tidy up.
+	failing faultKind = "failing"
+	// lossy lets every request arrive, and loses the first answer to each.
+	lossy faultKind = "lossy"
+)
+
+// fault is a transport that fails at one point of a run. A point is a call and how often the run has come to it.
+// Polls of one object count once, since their number varies.
+type fault struct {
+	kind  faultKind
+	point string
+	next  http.RoundTripper
+
+	mu     sync.Mutex
+	points []string
+	counts map[string]int
+	last   string
+	struck string
+	lost   map[string]bool
+}
+
+func (f *fault) RoundTrip(r *http.Request) (*http.Response, error) {
+	call := callOf(r)
+	if r.Method == http.MethodPatch && strings.HasPrefix(call, "PATCH secrets") && r.ContentLength < 500 {
+		call = "heartbeat"
+	}
+	f.mu.Lock()
+	dead := f.kind == killed && f.struck != ""
+	if repeat := r.Method == http.MethodGet && call == f.last || call == "heartbeat" && f.counts[call] > 0; !repeat {
+		f.counts[call]++
+		point := fmt.Sprintf("%s #%d", call, f.counts[call])
+		if f.points = append(f.points, point); point == f.point {
+			f.struck = call
+		}
+	}
+	if call != "heartbeat" {
+		f.last = call
+	}
+	hit, loses := f.struck == call, f.kind == lossy && !f.lost[call]
+	f.lost[call] = loses
+	f.mu.Unlock()
+
+	switch {
+	case dead:
+		return nil, errors.New("the process is dead")
+	case hit && f.kind == failing:
+		return &http.Response{StatusCode: http.StatusServiceUnavailable, Header: http.Header{}, Body: io.NopCloser(strings.NewReader("unavailable")), Request: r}, nil
+	}
+	response, err := f.next.RoundTrip(r)
+	if err == nil && (hit || loses) {
+		return nil, errors.Join(errors.New("the answer is lost"), response.Body.Close())
+	}
+	return response, err
+}
+
+func (d *database) changer(timings change.Timings, f *fault) *change.Changer {
+	config := rest.CopyConfig(d.c.Config)
+	if f != nil {
+		f.counts, f.lost = map[string]int{}, map[string]bool{}
+		config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+			f.next = next
+			return f
+		})
+	}
+	changer, err := change.New(config, profile.Set{}, timings)
+	d.must(err)
+	return changer
+}
+
+// resize returns nil if it could not plan.
+func (d *database) resize(changer *change.Changer, gibibytes int) *change.Result {
+	request := change.Request{Namespace: d.namespace, Name: "db", Size: resource.NewQuantity(int64(gibibytes)<<30, resource.BinarySI)}
+	plan, err := changer.Plan(d.t.Context(), request)
+	if err != nil {
+		return nil
+	}
+	return changer.Apply(d.t.Context(), plan)
+}
+
+func quickTimings(retry time.Duration) change.Timings {
+	timings := change.DefaultTimings()
+	timings.Lease, timings.Poll, timings.Retry = 500*time.Millisecond, 100*time.Millisecond, retry
+	return timings
+}
+
+// testEveryFault kills a resize, and fails the API under it, at each of its requests. Each database has a Flux owner to
+// pause and claims that a cascade would delete, grows by 1Gi a case, and must keep its first pods through all of them.
+func testEveryFault(t *testing.T, c *testcluster.Cluster) {
+	const workers = 6
+	queue := make(chan *fault)
+	var running sync.WaitGroup
+	for worker := range workers {
+		running.Go(func() {
+			t.Run(fmt.Sprint(worker), func(t *testing.T) {
+				d := newDatabase(t, c, fmt.Sprint("faults-", worker))
+				owner := d.owner("Kustomization", "metadata: {name: apps}\nspec: {path: ./apps}")
+				if worker == 0 {
+					defer close(queue)
+				}
+				d.start(2, fluxMark("kustomize", "apps"), claimsFollow)
+				if worker == 0 {
+					d.offerFaults(queue)
+					return
+				}
+				size := 6
+				for f := range queue {
+					if size = d.survive(f, size); t.Failed() {
+						t.Errorf("that was %s at %s", f.kind, f.point)
+						break
+					}
+					d.asItWas(owner)
+				}
+				for range queue { // so that nobody waits on a worker that has failed
+				}
+			})
+		})
+	}
+	running.Wait()
+}
+
+// offerFaults learns the points from a sound run.
+func (d *database) offerFaults(queue chan<- *fault) {
+	sound := &fault{}
+	for i, f := range []*fault{sound, {kind: lossy}} {
+		if result := d.resize(d.changer(quickTimings(time.Minute), f), 7+i); result == nil || result.Outcome != change.Changed || result.Rival != nil {
+			d.t.Fatalf("a run that is %q gave %+v", f.kind, result)
+		}
+		d.grown(fmt.Sprint(7+i, "Gi"))
+	}
+	if !slices.Contains(sound.points, deleteSet+" #1") || !slices.Contains(sound.points, createSet+" #1") {
+		d.t.Fatalf("the points are %v", sound.points)
+	}
+	d.t.Logf("%d points: %s", len(sound.points), strings.Join(sound.points, "; "))
+	for _, point := range sound.points {
+		for _, kind := range []faultKind{killed, failing} {
+			select {
+			case queue <- &fault{kind: kind, point: point}:
+			case <-time.After(3 * time.Minute):
+				d.t.Fatal("no worker is left")
+			}
+		}
+	}
+}
+
+// survive returns the size that the database has after the fault and a resume.
+func (d *database) survive(f *fault, size int) int {
+	result := d.resize(d.changer(quickTimings(20*time.Millisecond), f), size+1)
+	journaled := d.hasJournal()
+	// How often a run polls, or meets a conflict, varies. Its first write of each kind does not.
+	if call, first := strings.CutSuffix(f.point, " #1"); f.struck == "" && first && call != "heartbeat" {
+		d.t.Error("the run never came to the point")
+	}
+	healthy := d.changer(quickTimings(time.Minute), nil)
+	pending, err := healthy.Pending(d.t.Context(), d.namespace, "db")
+	d.must(err)
+	if pending != nil {
+		if result = healthy.Resume(d.t.Context(), pending, false); result.Outcome != change.Changed || result.Flawed() || result.Rival != nil {
+			d.t.Errorf("resume gave %+v, with %+v", result, result.Plan)
+		}
+	}
+	// With no journal, either the run had finished or it had not begun.
+	if journaled || slices.Contains(f.points, createSet+" #1") {
+		size++
+	}
+	d.grown(fmt.Sprint(size, "Gi"))
+	for _, entry := range d.set().ManagedFields {
+		if entry.Manager != "deployer" && entry.Subresource != "status" {
+			d.t.Errorf("%s manages fields", entry.Manager)
+		}
+	}
+	return size
+}
+
+// BenchmarkUnownedWindow reports the time from sending the delete until all three pods are seen to be adopted.
+func BenchmarkUnownedWindow(b *testing.B) {
+	d := newDatabase(b, stsCluster(b), "bench")
+	d.start(3)
+	changer := d.changer(change.DefaultTimings(), nil)
+	var windows []time.Duration
+	for b.Loop() {
+		result := d.resize(changer, 7+len(windows))
+		if result == nil || result.Outcome != change.Changed {
+			b.Fatalf("got %+v", result)
+		}
+		windows = append(windows, result.Unowned)
+	}
+	d.grown(fmt.Sprint(6+len(windows), "Gi"))
+	slices.Sort(windows)
+	b.ReportMetric(float64(windows[len(windows)/2].Microseconds())/1000, "median-unowned-ms")
+	b.ReportMetric(float64(windows[len(windows)-1].Microseconds())/1000, "worst-unowned-ms")
+}
