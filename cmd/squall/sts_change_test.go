@@ -144,7 +144,7 @@ func changeCases() stsCases {
 		"stalled": func(d *database) {
 			d.start(2)
 			d.must(d.c.SetResize(d.namespace, "data-db-1", testcluster.Ignored))
-			d.squall(2, resizeTo("20Gi", "--timeout", "1s")...).says("stalled", "data-db-1: asks for 20Gi, and no resizer has answered", "sts resume db")
+			d.squall(2, resizeTo("20Gi", "--timeout", "1s")...).says("stalled", "data-db-1: asks for 20Gi; waiting for a resizer", "sts resume db")
 			d.refuses(resizeTo("30Gi"), "unfinished")
 			d.refuses([]string{"resume", "db"}, "--yes")
 			d.must(d.c.SetResize(d.namespace, "data-db-1", testcluster.Online))

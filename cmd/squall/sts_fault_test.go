@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ const (
 	killed faultKind = "killed"
 	// failing answers 503 to the request and to all like it, while the process goes on and can tidy up.
 	failing faultKind = "failing"
-	// lossy lets every request arrive, and loses the first answer to each.
+	// lossy lets every request arrive, and loses the answer to the first of each kind and to a quarter of the rest.
 	lossy faultKind = "lossy"
 )
 
@@ -43,6 +44,7 @@ type fault struct {
 	last   string
 	struck string
 	lost   map[string]bool
+	chance *rand.Rand
 }
 
 func (f *fault) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -62,8 +64,8 @@ func (f *fault) RoundTrip(r *http.Request) (*http.Response, error) {
 	if call != "heartbeat" {
 		f.last = call
 	}
-	hit, loses := f.struck == call, f.kind == lossy && !f.lost[call]
-	f.lost[call] = loses
+	hit, loses := f.struck == call, f.kind == lossy && (!f.lost[call] || f.chance.IntN(4) == 0)
+	f.lost[call] = true
 	f.mu.Unlock()
 
 	switch {
@@ -82,7 +84,7 @@ func (f *fault) RoundTrip(r *http.Request) (*http.Response, error) {
 func (d *database) changer(timings change.Timings, f *fault) *change.Changer {
 	config := rest.CopyConfig(d.c.Config)
 	if f != nil {
-		f.counts, f.lost = map[string]int{}, map[string]bool{}
+		f.counts, f.lost, f.chance = map[string]int{}, map[string]bool{}, rand.New(rand.NewPCG(1, 2))
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 			f.next = next
 			return f
@@ -172,7 +174,7 @@ func (d *database) offerFaults(queue chan<- *fault) {
 func (d *database) survive(f *fault, size int) int {
 	result := d.resize(d.changer(quickTimings(20*time.Millisecond), f), size+1)
 	journaled := d.hasJournal()
-	// How often a run polls, or meets a conflict, varies. Its first write of each kind does not.
+	// How often a run polls, or meets a conflict, varies. The first call of each kind does not.
 	if call, first := strings.CutSuffix(f.point, " #1"); f.struck == "" && first && call != "heartbeat" {
 		d.t.Error("the run never came to the point")
 	}

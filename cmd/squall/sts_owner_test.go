@@ -8,6 +8,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/squall-k8s/squall/internal/testcluster"
 )
 
 func fluxMark(tool, name string) setEdit {
@@ -83,6 +85,17 @@ func ownerCases() stsCases {
 			d.refuses(resizeTo("20Gi"), "force-replaces", "spec.force", "their claims")
 			d.refuses(resizeTo("20Gi", "--source", d.file()), "does not match", "volumeClaimTemplates[data]")
 			d.resizePausing(resizeTo("20Gi", "--source", d.file(sized("20Gi"))), pausedField{owner, true, suspend}).says("stays paused")
+		},
+		"flux-force-stalls": func(d *database) {
+			owner := d.owner("Kustomization", "metadata: {name: apps}\nspec: {force: true}")
+			d.start(1, fluxMark("kustomize", "apps"))
+			d.must(d.c.SetResize(d.namespace, "data-db-0", testcluster.Ignored))
+			d.squall(2, resizeTo("20Gi", "--source", d.file(sized("20Gi")), "--timeout", "1s")...).says("stays paused, lest")
+			if paused, _, _ := unstructured.NestedBool(d.reread(owner).Object, suspend...); !paused {
+				d.t.Error("Flux is free to replace the StatefulSet")
+			}
+			d.must(d.c.SetResize(d.namespace, "data-db-0", testcluster.Online))
+			d.resizePausing([]string{"resume", "db", "--yes"}, pausedField{owner, true, suspend})
 		},
 		"flux-object-force": func(d *database) {
 			d.owner("Kustomization", "metadata: {name: apps}\nspec: {}")

@@ -53,8 +53,8 @@ type Timings struct {
 // DefaultTimings suit a real cluster. A kubelet looks at each pod's volumes every 60 to 90 s.
 func DefaultTimings() Timings {
 	return Timings{
-		Lease: 10 * time.Second, Poll: 500 * time.Millisecond, Retry: 20 * time.Second,
-		Settle: 2 * time.Minute, Expansion: 10 * time.Minute, FileSystem: 3 * time.Minute,
+		Lease: 10 * time.Second, Poll: 500 * time.Millisecond, Retry: 15 * time.Second,
+		Settle: 2 * time.Minute, Expansion: 10 * time.Minute, FileSystem: 2 * time.Minute,
 	}
 }
 

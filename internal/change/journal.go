@@ -133,7 +133,7 @@ type Pending struct {
 
 // Pending returns nil if the StatefulSet has no journal. It changes nothing.
 func (c *Changer) Pending(ctx context.Context, namespace, name string) (*Pending, error) {
-	secret, err := c.getJournal(ctx, namespace, name)
+	secret, err := c.impatient().getJournal(ctx, namespace, name)
 	if secret == nil {
 		return nil, err
 	}

@@ -161,21 +161,23 @@ func (l *lease) write(ctx context.Context, holder string, data map[string][]byte
 	}
 }
 
-// store saves j. With release it lets go as well, so that the next run need not wait.
-func (l *lease) store(ctx context.Context, j *journal, release bool) error {
-	holder := l.holder
-	if release {
-		l.stopBeating()
-		holder = ""
-	}
+func (l *lease) store(ctx context.Context, j *journal) error {
 	data, err := j.encode()
 	if err == nil {
-		err = l.retry(ctx, func() error { return l.write(ctx, holder, data) })
+		err = l.retry(ctx, func() error { return l.write(ctx, l.holder, data) })
 	}
 	if err != nil {
 		return fmt.Errorf("save the journal: %w", err)
 	}
 	return nil
+}
+
+// release lets go, so that the next run need not wait. It tries once: failing that, the next run waits out the lease.
+func (l *lease) release(ctx context.Context, j *journal) {
+	l.stopBeating()
+	if data, err := j.encode(); err == nil {
+		_ = l.write(ctx, "", data)
+	}
 }
 
 func (l *lease) remove(ctx context.Context) error {

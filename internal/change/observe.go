@@ -25,6 +25,7 @@ func dryRun() []string { return []string{metav1.DryRunAll} }
 
 // Plan looks at the cluster and tries every write as a dry run. It changes nothing.
 func (c *Changer) Plan(ctx context.Context, request Request) (*Plan, error) {
+	c = c.impatient()
 	live, err := c.getSet(ctx, request.Namespace, request.Name)
 	if apierrors.IsForbidden(err) {
 		return &Plan{Request: request, Refusals: []Reason{{Cause: MissingRight, Names: []string{"get statefulsets.apps"}}}}, nil

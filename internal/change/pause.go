@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,6 +23,8 @@ type Pause struct {
 	Path   []string `json:"path"`
 	Value  any      `json:"value"`
 	Before any      `json:"before"`
+	// Guards says that the owner wants the change, and would make it by deleting the pods. It stays paused until the change is made.
+	Guards bool `json:"guards,omitempty"`
 }
 
 func pauseOf(owner Ref, object *unstructured.Unstructured, value any, path ...string) Pause {
@@ -73,6 +76,10 @@ func (r *run) pause(ctx context.Context, pauses []Pause) error {
 // unpause puts back, innermost first, each field that still holds what squall put there.
 func (r *run) unpause(ctx context.Context) error {
 	for _, p := range slices.Backward(r.journal.Paused) {
+		if p.Guards && r.result.Outcome != Changed && r.result.Outcome != Unchanged {
+			r.result.Notes = append(r.result.Notes, Reason{Cause: LeftPaused, Owner: p.Owner, Subject: strings.Join(p.Path, ".")})
+			return nil
+		}
 		owner, err := r.getOwner(ctx, p.Owner)
 		if err == nil && reflect.DeepEqual(valueAt(owner.Object, p.Path...), p.Value) {
 			r.Progress(Event{Step: Unpausing, Object: p.Owner})

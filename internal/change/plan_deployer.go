@@ -47,6 +47,7 @@ func (p *Plan) planDeployer(o *observed) {
 		p.note(Reason{Cause: OwnerSyncing, Owner: d.Ref})
 	}
 	if pauses := d.pauses(); len(pauses) > 0 {
+		pauses[len(pauses)-1].Guards = len(forces) > 0
 		p.planPauses(d.Ref, pauses...)
 	}
 }

@@ -89,6 +89,7 @@ func (p *Plan) planOperator(o *observed) {
 	case resize == "" && op.profile.Recreates == nil:
 		p.note(Reason{Cause: UnknownOperator, Owner: op.Ref})
 	case pausable:
+		pause.Guards = resize == profile.ResizesByRestart
 		p.planPauses(op.Ref, pause)
 	case recreates:
 		p.note(Reason{Cause: OwnerRunning, Owner: op.Ref})

@@ -94,7 +94,8 @@ func (r *run) put(ctx context.Context, manifest *unstructured.Unstructured) (liv
 			return live != nil && live.UID != r.journal.UID && live.DeletionTimestamp == nil, err
 		}
 		created, err := r.createUnrolled(ctx, manifest)
-		if apierrors.IsAlreadyExists(err) {
+		// A conflict is over the count of a quota, which the delete has just changed.
+		if apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) {
 			return false, nil
 		} else if _, answered := errors.AsType[*apierrors.StatusError](err); answered {
 			return false, createError{err}

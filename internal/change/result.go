@@ -20,7 +20,7 @@ type Result struct {
 	Failure string
 	// Interrupted says that the user stopped it, and Stalled that the claims did.
 	Interrupted, Stalled bool
-	// Exposed says that it stopped while the pods may have no owner, and Paused lists what it could not unpause.
+	// Exposed says that it stopped while the pods may have no owner, and Paused lists what it has not unpaused.
 	Exposed bool
 	Paused  []Pause
 }

@@ -45,6 +45,13 @@ func (c *Changer) retry(ctx context.Context, request func() error) (err error) {
 	return err
 }
 
+// impatient is for while nothing is at stake, when a wrong address should not keep the user waiting.
+func (c *Changer) impatient() *Changer {
+	hasty := *c
+	hasty.timings.Retry /= 5
+	return &hasty
+}
+
 func fetch[T any](ctx context.Context, c *Changer, request func() (T, error)) (value T, err error) {
 	err = c.retry(ctx, func() (err error) {
 		value, err = request()

@@ -155,7 +155,7 @@ func (r *run) step(ctx context.Context) error {
 	return r.replace(ctx, p)
 }
 
-func (r *run) save(ctx context.Context) error { return r.store(ctx, r.journal, false) }
+func (r *run) save(ctx context.Context) error { return r.store(ctx, r.journal) }
 
 func (r *run) notStarted(err error) *Result {
 	if busy, ok := errors.AsType[busyError](err); ok {
@@ -183,6 +183,7 @@ func (r *run) end(ctx context.Context, err error) *Result {
 		}
 		if err == nil && tidyErr == nil {
 			if tidyErr = r.remove(ctx); tidyErr == nil {
+				r.result.Paused = r.journal.Paused
 				return &r.result
 			}
 		}
@@ -190,9 +191,7 @@ func (r *run) end(ctx context.Context, err error) *Result {
 	if err == nil {
 		err = tidyErr
 	}
-	if !transient(tidyErr) {
-		_ = r.store(ctx, r.journal, true) // failing that, the next run waits out the lease
-	}
+	r.release(ctx, r.journal)
 	r.result.Paused = r.journal.Paused
 	r.stop(err)
 	return &r.result

@@ -46,7 +46,7 @@ func (s Sts) stopLines(r *change.Result, refusals []string) []string {
 		lines = append(lines, "see the logs of the driver's resizer; some drivers grow only volumes that no pod uses")
 	}
 	for _, pause := range r.Paused {
-		lines = append(lines, refWords(pause.Owner)+" may still be paused")
+		lines = append(lines, refWords(pause.Owner)+choose(pause.Guards, " stays paused, lest it replace the StatefulSet with its pods", " may still be paused"))
 	}
 	if r.Exposed {
 		return append(lines, "the StatefulSet may be deleted: its pods and claims are kept, but nothing replaces a pod that dies",

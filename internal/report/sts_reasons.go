@@ -137,6 +137,8 @@ func noteWords(r change.Reason) string {
 		return owner + " is in the middle of a sync, which a pause may not stop"
 	case change.AlreadyPaused:
 		return owner + " is paused already, and stays paused"
+	case change.LeftPaused:
+		return owner + " is left paused (" + r.Subject + "): its source has the change and the cluster does not, so it would replace the StatefulSet with its pods"
 	case change.HeldByOnDelete:
 		return "a webhook changed the new pod template (" + names + "), so updateStrategy is now OnDelete, lest every pod restart: put it back when they may"
 	case change.ManagersLost:

@@ -155,13 +155,13 @@ func (s Sts) Result(w io.Writer, r *change.Result) error {
 		}
 	}
 	for _, pause := range r.Pauses {
-		p.line(piece{plain, "  " + refWords(pause.Owner) + " is as it was before"})
+		p.line(piece{plain, "  " + refWords(pause.Owner) + choose(len(r.Paused) == 0, " is as it was before", " is still paused")})
 	}
 	if slices.ContainsFunc(r.Claims, func(c change.Claim) bool { return c.Growth == change.NeedsRestart }) {
 		p.sentence(yellow, "Note: ", "to use the new space, delete those claims' pods one at a time, when it suits you.")
 	}
 	p.stsNotes(slices.DeleteFunc(slices.Clone(r.Notes), func(n change.Reason) bool {
-		return n.Cause != change.HeldByOnDelete && n.Cause != change.ManagersLost && n.Cause != change.AlreadyPaused
+		return n.Cause != change.HeldByOnDelete && n.Cause != change.ManagersLost && n.Cause != change.AlreadyPaused && n.Cause != change.LeftPaused
 	}))
 	if r.Outcome == change.Changed {
 		p.stsCommits(r, "Commit this to Git")
@@ -214,7 +214,9 @@ func (p *page) stsCommits(r *change.Result, heading string) {
 		}
 		p.line(piece{cyan, "    " + c.Field + ": " + cmp.Or(c.Value, "as in the file")})
 	}
-	if !slices.ContainsFunc(r.Owners, func(o change.Owner) bool { return o.Operator }) {
+	if r.Request.Source != nil && list[0].In != "" {
+		p.sentence(plain, "  ", "The file that you gave as --source has this already.")
+	} else if !slices.ContainsFunc(r.Owners, func(o change.Owner) bool { return o.Operator }) {
 		p.sentence(plain, "  ", "Until the source says so, the API server will reject its next apply, upgrade or sync.")
 	}
 }

@@ -58,11 +58,11 @@ func growthWords(c change.Claim) string {
 	want := c.Want.String()
 	return map[change.Growth]string{
 		change.ToGrow:            "grows to " + want + choose(c.Mounted, "", " (scaled away)"),
-		change.Requested:         "asks for " + want + ", and no resizer has answered yet",
+		change.Requested:         "asks for " + want + "; waiting for a resizer",
 		change.Resizing:          "its volume is growing to " + want,
 		change.Failing:           "its driver failed to grow it, and will try again",
 		change.Infeasible:        "its driver cannot grow it to " + want,
-		change.FileSystemPending: "its volume has grown, and its file system is still to follow",
+		change.FileSystemPending: "its volume has grown; waiting for its file system, which some drivers grow only when the pod restarts",
 		change.NeedsRestart:      "its volume has grown, but its file system has not: this driver seems to need a restart of the pod",
 		change.GrowsOnMount:      "its volume has grown, and its file system follows when a pod next mounts it",
 		change.Grown:             "has " + want,
