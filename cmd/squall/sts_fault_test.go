@@ -174,6 +174,9 @@ func (d *database) offerFaults(queue chan<- *fault) {
 func (d *database) survive(f *fault, size int) int {
 	result := d.resize(d.changer(quickTimings(20*time.Millisecond), f), size+1)
 	journaled := d.hasJournal()
+	if result != nil && !result.Exposed && d.set().DeletionTimestamp != nil {
+		d.t.Error("the run said that the StatefulSet is in place")
+	}
 	// How often a run polls, or meets a conflict, varies. The first call of each kind does not.
 	if call, first := strings.CutSuffix(f.point, " #1"); f.struck == "" && first && call != "heartbeat" {
 		d.t.Error("the run never came to the point")
