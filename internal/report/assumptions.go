@@ -66,11 +66,15 @@ func nodeAssumptions(c *cluster.Cluster, repairs bool) (list []string) {
 		list = append(list, fmt.Sprintf("Nodes heal themselves (%s): a dead one is deleted with its disks after %s, and its successor joins %s later, "+
 			"but not in a domain that is down. Set timings.nodeRepair and nodeJoin.", c.Repairer, span(t.NodeRepair), span(t.NodeJoin)))
 	case c.Repairer != "":
-		list = append(list, "Nodes heal themselves ("+c.Repairer+"). check counts on that, and simulate does not.")
+		list = append(list, healingWords(c))
 	default:
 		list = append(list, "Nothing "+choose(c.Autoscaler == "", "adds nodes or removes dead ones.", "removes dead nodes."))
 	}
 	return list
+}
+
+func healingWords(c *cluster.Cluster) string {
+	return "Nodes heal themselves (" + c.Repairer + "). check counts on that, and simulate does not."
 }
 
 func chainAssumptions(c *cluster.Cluster) (list []string) {

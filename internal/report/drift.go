@@ -120,7 +120,7 @@ func driftFindingOf(found *drift.Finding) findingJSON {
 		Rule: found.Rule, Layer: doc.Layer, Severity: found.Severity.String(), Kind: found.Kind, Namespace: found.Namespace, Name: found.Name,
 		File: found.Origin.File, Line: found.Origin.Line, Mend: t.mend, Details: t.tables, Steps: t.steps, consequence: t.consequence,
 		Message:   t.consequence + ": " + strings.Join(append(fieldSentences(found), t.why), "; "),
-		driftJSON: &driftJSON{Fields: fieldsOf(found)}, listing: listing{general: t.general},
+		driftJSON: &driftJSON{Fields: fieldsOf(found)}, listing: listing{general: t.general, brief: t.consequence + ": " + t.why},
 	}
 	if s := &found.Source; s.Policy != "" {
 		f.Sync = &syncJSON{s.Deployer.Kind, s.Deployer.Namespace, s.Deployer.Name, s.Status, s.Policy}

@@ -68,7 +68,7 @@ func (d *document) writeHTML(w io.Writer, style Style, nav []NavLink) error {
 		}
 	}
 	css := joinAssets("css/base.css", "css/parts.css", "css/answer.css", "css/map.css", "css/story.css", "css/findings.css", "css/workloads.css", "css/print.css")
-	script := joinAssets("js/dom.js", "js/data.js", "js/map.js", "js/timeline.js", "js/story.js", "js/findings.js", "js/graph.js", "js/workloads.js", "js/main.js")
+	script := joinAssets("js/dom.js", "js/data.js", "js/map.js", "js/timeline.js", "js/story.js", "js/list.js", "js/findings.js", "js/graph.js", "js/workloads.js", "js/appearance.js", "js/main.js")
 	view := pageView{
 		Command: d.command, Version: style.Version, Policy: contentPolicy(css, script), CSS: template.CSS(css), Nav: nav,
 		Simulated: len(d.reports) > 0, Environments: d.Environments, Findings: d.findingsView(style), Limits: d.limitsView(),
@@ -112,12 +112,12 @@ func (v *pageView) markup() (string, error) {
 	return strings.TrimSpace(markup.String()), err
 }
 
-// contentPolicy lets the page load nothing, run only its own script, and make no markup from strings.
+// contentPolicy lets the page load nothing, run only its own script, and make markup from strings only in js/list.js.
 func contentPolicy(css, script string) string {
 	hash := func(text string) string {
 		sum := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
 	return "default-src 'none'; script-src " + hash(script) + "; style-src " + hash(css) +
-		"; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+		"; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types findings"
 }

@@ -47,14 +47,14 @@ var standingWords = []struct {
 
 // answerView is the first screen.
 type answerView struct {
-	Headline, Scope string
+	Headline, Scope, Tally string
 	// Facts say which cluster this is, and Comparison what a change does to it.
 	Facts      []string
 	Comparison string
 	// Incomplete warns of input that could not be read, or is "".
 	Incomplete   string
 	Standings    []standingView
-	Environments []environmentView
+	Environments []annotated
 	// First are the groups of findings to begin with, and Worst the failures that stop the most.
 	First []*groupView
 	Worst []worstView
@@ -66,14 +66,9 @@ type standingView struct {
 	Words string
 	// X and Width place it in the bar, in percent.
 	X, Width string
-	Examples []link
+	Examples []annotated
 	More     int
 	Href     string
-}
-
-type environmentView struct {
-	link
-	Words string
 }
 
 type worstView struct {
@@ -86,7 +81,7 @@ type worstView struct {
 const fewExamples = 3
 
 func (d *document) answerView(findings *findingsView) answerView {
-	a := answerView{Scope: d.scope, Headline: d.headline(), Standings: standingViews(d.reports)}
+	a := answerView{Scope: d.scope, Headline: d.headline(), Tally: d.tally().String(), Standings: standingViews(d.reports)}
 	if unread := len(d.unreadable()); unread > 0 {
 		a.Incomplete = counted(unread, "part") + " of the input could not be read."
 	}
@@ -114,7 +109,7 @@ func (d *document) answerView(findings *findingsView) answerView {
 	}
 	for _, r := range d.reports {
 		if len(d.reports) > 1 {
-			a.Environments = append(a.Environments, environmentView{link{r.Environment, fragment("env", r.Environment)}, survivalWords(r)})
+			a.Environments = append(a.Environments, annotated{link{r.Environment, fragment("env", r.Environment)}, choose(r.Survival == check.Survival{}, "It has no service to judge.", survivalWords(r))})
 		} else {
 			a.Facts = factsOf(r)
 		}
@@ -154,7 +149,7 @@ func (d *document) headline() string {
 	case total == 0:
 		return "No findings"
 	case headless:
-		return "A single failure can stop the control plane" + choose(stopped == 0, "", ", and "+of(stopped)+" can stop")
+		return "The control plane" + choose(stopped == 0, "", " and "+of(stopped)) + " can be stopped by a single failure"
 	case stopped > 0:
 		return of(stopped) + " can be stopped by a single failure"
 	case s.Down > 0:
@@ -166,7 +161,9 @@ func (d *document) headline() string {
 	case incomplete:
 		return "Only part of the input could be checked"
 	}
-	return choose(total == 1, "The only service survives", "All "+grouped(total)+" services survive") + " the loss of any " + triedKinds(d.reports)
+	unsure := slices.ContainsFunc(d.NotChecked, func(g gap) bool { return g.absent || len(g.Workloads) > 0 })
+	return choose(total == 1, "The only service survives", "All "+grouped(total)+" services survive") + " the loss of any " + triedKinds(d.reports) +
+		choose(unsure, ", as far as the input tells", "")
 }
 
 // triedKinds claims no more than every environment was tried for.
@@ -187,11 +184,14 @@ func standingViews(reports []*check.Report) (views []standingView) {
 				if view.Count++; view.Count == 1 {
 					view.Href = fragment("standing", words.tone.String(), "env", r.Environment)
 				}
-				if w := &r.Cluster.Workloads[id]; view.Count <= fewExamples {
-					name := w.Namespace + "/" + w.Name + choose(w.Part == "", "", " ("+w.Part+")") + choose(len(reports) == 1, "", " in "+r.Environment)
-					view.Examples = append(view.Examples, link{name, WorkloadFragment(r.Environment, w)})
+				if w := &r.Cluster.Workloads[id]; view.Count <= fewExamples+1 {
+					name := link{w.Name + choose(w.Part == "", "", " ("+w.Part+")"), WorkloadFragment(r.Environment, w)}
+					view.Examples = append(view.Examples, annotated{name, w.Namespace + choose(len(reports) == 1, "", " in "+r.Environment)})
 				}
 			}
+		}
+		if view.Count > len(view.Examples) { // a line that says "1 more" would save nothing
+			view.Examples = view.Examples[:fewExamples]
 		}
 		view.Words, view.More = choose(view.Count == 1, words.one, words.many), view.Count-len(view.Examples)
 		// That none survives is an answer too.

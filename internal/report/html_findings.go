@@ -19,7 +19,7 @@ type findingsView struct {
 	// Rules are the pages of the rules that the page names. The other three are what the list can be narrowed to.
 	Rules                         []finding.Doc
 	RuleNames, Layers, Namespaces []string
-	Waived, Mended                []findingView
+	Waived, Mended                findingList
 }
 
 type severityView struct {
@@ -34,9 +34,22 @@ type groupView struct {
 	Title        string
 	// Subject and Gist tell it in a line, and Mend is the remedy if all have the same.
 	Subject, Gist, Mend string
-	// First are shown at once, and Rest on demand.
+	Findings            findingList
+	covered             bool
+}
+
+// findingList shows First at once, and the More that follow on demand. Tails stand in noscript elements, which a
+// browser that runs scripts takes for plain text. So it need not parse many thousand findings in order to open.
+type findingList struct {
+	Count, More int
 	First, Rest []findingView
-	covered     bool
+	Tails       [][]findingView
+}
+
+func listOf(views []findingView) findingList {
+	const atOnce, parsed, perTail = 5, 100, 250
+	first, rest := choose(len(views) <= atOnce+1, len(views), atOnce), min(len(views), parsed)
+	return findingList{len(views), len(views) - first, views[:first], views[first:rest], slices.Collect(slices.Chunk(views[rest:], perTail))}
 }
 
 type findingView struct {
@@ -48,10 +61,9 @@ type findingView struct {
 	Tags, Environments, Steps  []string
 	Source, Failure, Justified string
 	Details                    []table
+	// Aside says that it is in no group, and so must name its own severity and rule.
+	Aside bool
 }
-
-// findingsAtOnce is how many findings of a group are shown before anyone asks for more.
-const findingsAtOnce = 5
 
 // findingsViewer has what is needed to turn a finding into its view.
 type findingsViewer struct {
@@ -86,17 +98,21 @@ func (d *document) findingsView(style Style) findingsView {
 	for i, group := range groups {
 		v.Groups = append(v.Groups, viewer.group("finding-"+strconv.Itoa(i+1), group))
 	}
-	for i := range d.Waived {
-		waived := viewer.finding(&d.Waived[i].findingJSON)
-		waived.Justified, rules[string(waived.Rule)] = d.Waived[i].justification(), true
-		v.Waived = append(v.Waived, waived)
+	aside := func(f *findingJSON) findingView {
+		view := viewer.finding(f)
+		view.Aside, view.Mend, view.Details, view.Steps, rules[string(f.Rule)] = true, "", nil, nil, true
+		return view
 	}
-	for i := range d.Mended {
-		mended := viewer.finding(&d.Mended[i])
-		mended.Failure, mended.Mend, mended.Details, mended.Steps, rules[string(mended.Rule)] = "", "", nil, nil, true
-		v.Mended = append(v.Mended, mended)
+	waived, mended := make([]findingView, len(d.Waived)), make([]findingView, len(d.Mended))
+	for i := range waived {
+		waived[i] = aside(&d.Waived[i].findingJSON)
+		waived[i].Justified = d.Waived[i].justification()
 	}
-	v.Rules = d.rulePages(rules)
+	for i := range mended {
+		mended[i] = aside(&d.Mended[i])
+		mended[i].Consequence, mended[i].Failure = "before: "+mended[i].Consequence, "" // the map has the cluster after the change
+	}
+	v.Waived, v.Mended, v.Rules = listOf(waived), listOf(mended), d.rulePages(rules)
 	return v
 }
 
@@ -122,10 +138,10 @@ func (v findingsViewer) group(id string, group []*findingJSON) *groupView {
 	first := group[0]
 	doc, _ := finding.Lookup(string(first.Rule))
 	g := &groupView{ID: id, Severity: first.Severity, Rule: first.Rule, Title: strings.TrimSuffix(doc.Summary, "."), covered: first.listing.covered}
-	g.Subject, g.Gist = first.object(), cmp.Or(first.consequence, g.Title)
+	g.Subject, g.Gist = first.subject(), cmp.Or(first.consequence, g.Title)
 	if len(group) > 1 {
 		g.Title = cmp.Or(capitalised(first.listing.general), g.Title)
-		g.Subject, g.Gist = g.Subject+" and "+grouped(len(group)-1)+" more", cmp.Or(first.listing.general, g.Title)
+		g.Subject, g.Gist = first.Name+" and "+grouped(len(group)-1)+" more", cmp.Or(first.listing.general, g.Title)
 	}
 	if !slices.ContainsFunc(group, func(f *findingJSON) bool { return f.Mend != first.Mend || len(f.Steps) > 0 }) {
 		g.Mend = first.Mend
@@ -136,17 +152,16 @@ func (v findingsViewer) group(id string, group []*findingJSON) *groupView {
 			views[i].Mend = ""
 		}
 	}
-	at := choose(len(views) <= findingsAtOnce+1, len(views), findingsAtOnce)
-	g.First, g.Rest = views[:at], views[at:]
+	g.Findings = listOf(views)
 	return g
 }
 
 func (v findingsViewer) finding(f *findingJSON) findingView {
 	view := findingView{
-		Object: link{Text: f.object()}, Severity: f.Severity, Namespace: f.Namespace, Rule: f.Rule, Layer: f.Layer, Mend: f.Mend, Rest: f.Message,
+		Object: link{Text: f.object()}, Severity: f.Severity, Namespace: f.Namespace, Rule: f.Rule, Layer: f.Layer, Mend: f.Mend, Rest: cmp.Or(f.listing.brief, f.Message),
 		Environments: f.Environments, Source: position(v.relative(f.File), f.Line), Details: f.Details,
 	}
-	if rest, ok := strings.CutPrefix(f.Message, f.consequence); ok {
+	if rest, ok := strings.CutPrefix(view.Rest, f.consequence); ok {
 		view.Consequence, view.Rest = f.consequence+f.listing.caveat, rest
 	}
 	for _, step := range f.Steps {

@@ -1,5 +1,7 @@
 package report
 
+import "slices"
+
 // limitsView is what the page says after the findings.
 type limitsView struct {
 	// Gaps has what could not be read first. Absent are the kinds that the input merely lacks.
@@ -11,30 +13,34 @@ type limitsView struct {
 	Assumptions []string
 	Capacity    []string
 	// Nailed and SingleWriter are the services that their volumes hold back.
-	Nailed, SingleWriter []heldView
+	Nailed, SingleWriter []annotated
 }
 
 type gapView struct {
 	Subject, Reason string
 	Unreadable      bool
-	Workloads       []string
-	// Summary counts the Workloads.
+	// Names are what it concerns, and Summary stands for them until they are asked for.
+	Names   []string
 	Summary string
-}
-
-type heldView struct {
-	link
-	Detail string
 }
 
 func (d *document) limitsView() limitsView {
 	v := limitsView{Assumptions: d.Assumptions, Count: len(d.NotChecked)}
+	var unfetched []string
 	for _, g := range d.NotChecked {
-		if g.absent {
+		switch {
+		case g.absent:
 			v.Absent = append(v.Absent, g.Subject)
-		} else {
+		case g.unfetched != "":
+			unfetched = append(unfetched, g.unfetched)
+		default:
 			v.Gaps = append(v.Gaps, gapView{g.Subject, g.Reason, g.Unreadable, g.Workloads, counted(len(g.Workloads), "workload")})
 		}
+	}
+	// One flag mends them all, and in a GitOps repository they are most releases.
+	if slices.Sort(unfetched); len(unfetched) > 0 {
+		reason := choose(len(unfetched) == 1, "it is", "they are") + " not rendered without --fetch"
+		v.Gaps = slices.Insert(v.Gaps, 0, gapView{counted(len(unfetched), "remote source"), reason, true, slices.Compact(unfetched), "their names"})
 	}
 	var subjects []string
 	for _, g := range v.Gaps {
@@ -50,8 +56,8 @@ func (d *document) limitsView() limitsView {
 			v.Capacity = append(v.Capacity, choose(len(d.reports) == 1, capitalised(sentence), "In "+r.Environment+", "+sentence))
 		}
 	}
-	held := func(h heldJSON, detail []string) heldView {
-		return heldView{link{h.Workload + choose(h.Environment == "", "", " in "+h.Environment), fragment("workload", h.Workload, "env", h.Environment)}, some(detail, 3)}
+	held := func(h heldJSON, detail []string) annotated {
+		return annotated{link{h.Workload + choose(h.Environment == "", "", " in "+h.Environment), fragment("workload", h.Workload, "env", h.Environment)}, some(detail, 3)}
 	}
 	for _, h := range d.Storage.Nailed {
 		v.Nailed = append(v.Nailed, held(h, h.Nodes))

@@ -36,6 +36,12 @@ func fragment(pairs ...string) string {
 // link is text that leads somewhere in the page, or nowhere if Href is "".
 type link struct{ Text, Href string }
 
+// annotated is a link with some lesser words beside it.
+type annotated struct {
+	link
+	Detail string
+}
+
 // grouped writes 26793 as 26,793.
 func grouped(n int) string {
 	digits := strconv.Itoa(n)

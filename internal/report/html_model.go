@@ -196,7 +196,8 @@ func briefOf(c *cluster.Cluster, result *sim.Result) (tone, shown) {
 	add(down > 0, toneOutage, grouped(down)+" down")
 	add(count[toneImpaired] > 0, toneImpaired, grouped(count[toneImpaired])+" impaired")
 	add(count[toneUnknown] > 0, toneUnknown, grouped(count[toneUnknown])+" unsure")
-	add(len(parts) == 0 && partlyRead(c), toneUnknown, "nothing that was read stops")
+	add(len(parts) == 0 && partlyRead(c), toneUnknown, "nothing known stops")
+	add(len(parts) == 0 && c.Imagined(), toneUnknown, "nothing stops, as placed")
 	add(len(parts) == 0, toneServing, "nothing stops")
 	return worst, shown(strings.Join(parts, ", "))
 }

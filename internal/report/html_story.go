@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/squall-k8s/squall/internal/check"
@@ -80,6 +82,8 @@ func (all *stories) story(s *scene, style Style) story {
 			steps[c.Pods[step.Pod].Workload] = append(steps[c.Pods[step.Pod].Workload], step)
 		}
 	}
+	// Whatever gives the failure its mark on the map comes first.
+	slices.SortStableFunc(impacts, func(a, b sim.Impact) int { return cmp.Compare(toneOf(&b), toneOf(&a)) })
 	var ownPods, notes []string
 	for i := range impacts {
 		if impact := &impacts[i]; hasRow(c, impact) {
@@ -90,6 +94,9 @@ func (all *stories) story(s *scene, style Style) story {
 	}
 	if len(ownPods) > 0 {
 		notes = append(notes, "Pods that belong to their node go with it: "+some(ownPods, 5)+".")
+	}
+	if s.Scenario.Repair != sim.NoRepair {
+		notes = append(notes, healingWords(c))
 	}
 	told.Notes = allShown(append(notes, s.orderAssumptions()...))
 	return told

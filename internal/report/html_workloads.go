@@ -57,6 +57,9 @@ func dependenciesOf(r *check.Report) dependencies {
 		d.Workloads, d.Standings = append(d.Workloads, shown(workloadName(w))), append(d.Standings, d.Verdicts.place(verdictOf(r, id, kinds)))
 		for _, edge := range w.Needs {
 			words := choose(edge.Starts, "to start pods", "to serve")
+			if c.Providers[edge.Provider].Kind == cluster.Storage {
+				words = "for its data"
+			}
 			if edge.Via != "" {
 				words += ", " + choose(edge.Inferred, "inferred from ", "by ") + edge.Via
 			}

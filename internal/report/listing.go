@@ -21,6 +21,8 @@ type groupKey struct {
 type listing struct {
 	// general is what its group has in common, and mend, if set, stands in for its own.
 	general, mend, caveat string
+	// brief, if set, is its message less what its Details say.
+	brief string
 	// covered says that the entry of another finding tells it.
 	covered bool
 }

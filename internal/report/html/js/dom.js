@@ -42,9 +42,11 @@ function nameOf(name) {
   return [element("span", "path", name.slice(0, cut)), element("wbr"), name.slice(cut)];
 }
 
+const wordsOf = (query) => query.toLowerCase().split(/\s+/).filter(Boolean);
+
 // matcher tests lower-case text for every word of a query.
 function matcher(query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(query);
   return (text) => words.every((word) => text.includes(word));
 }
 
@@ -61,7 +63,7 @@ function paged(list, items, draw, first, step = 100) {
     if (list.nextElementSibling?.matches(".more")) list.nextElementSibling.remove();
     const left = items.length - shown;
     if (left > 0) {
-      const button = stamp("more", { next: number(Math.min(left, step)), rest: left > step ? number(left) : "" });
+      const button = stamp("more", { next: number(Math.min(left, step)), rest: left > step ? number(left) : "", left: number(left) });
       button.addEventListener("click", () => focusOn(show(shown + step)[0]));
       list.after(button);
     }

@@ -1,20 +1,15 @@
-// The findings are in the page already. This takes them out, and puts back a page of those that match.
+// The search and the filters of the findings.
 
-const FINDINGS_AT_ONCE = 5;
 const FILTERS = ["q", "severity", "rule", "layer", "namespace", "in"];
 
 class FindingsView {
   constructor() {
     this.form = one("#filters");
-    this.groups = all(".group").map((card) => {
-      const items = all(".found > li", card);
-      one(".rest", card)?.remove();
-      return { card, items, heading: `${one("header", card).textContent} ${one(":scope > .mend", card)?.textContent ?? ""}` };
-    });
-    this.texts = new Map();
+    this.groups = all(".group").map((card) => new FindingList(card));
+    [this.waived, this.mended] = ["#waived", "#mended"].map((id) => all(id).map((card) => new FindingList(card)));
     if (!this.form) return;
     const changed = () => {
-      history.replaceState(null, "", this.narrowed() ? fragmentOf(this.wanted()) : "#findings");
+      history.replaceState(history.state, "", this.narrowed() ? fragmentOf(this.wanted()) : "#findings");
       this.draw();
     };
     this.form.addEventListener("input", changed);
@@ -24,7 +19,9 @@ class FindingsView {
       changed();
       this.form.elements.q.focus();
     }));
-    this.draw();
+    // A browser may have put back what the fields held before a reload.
+    if (this.narrowed()) this.draw();
+    this.form.addEventListener("focusin", () => this.groups.forEach((group) => group.prepare()), { once: true });
   }
 
   wanted() {
@@ -47,32 +44,30 @@ class FindingsView {
     this.draw();
   }
 
-  textOf(item, group) {
-    if (!this.texts.has(item)) this.texts.set(item, `${group.heading} ${item.textContent}`.toLowerCase());
-    return this.texts.get(item);
-  }
-
   draw() {
-    const want = this.wanted(), matches = matcher(want.q), fits = (wanted, actual) => !wanted || wanted === actual;
+    const want = this.wanted(), fits = (wanted, actual) => !wanted || wanted.split(",").includes(actual);
     let count = 0;
     for (const group of this.groups) {
-      const { severity, rule } = group.card.dataset;
-      const items = !fits(want.rule, rule) || (want.severity && !want.severity.split(",").includes(severity)) ? [] : group.items.filter((item) =>
-        fits(want.layer, item.dataset.layer) && fits(want.namespace, item.dataset.namespace) &&
-        (!want.in || isIn(item, want.in)) && (!want.q || matches(this.textOf(item, group))));
-      group.card.hidden = items.length === 0;
-      paged(one(".found", group.card), items, (item) => item, FINDINGS_AT_ONCE);
-      count += items.length;
+      const { card } = group;
+      // A word is looked for in a finding only if what its group has in common lacks it.
+      const common = `${one("header", card).textContent} ${one(":scope > .mend", card)?.textContent ?? ""}`.toLowerCase();
+      const words = wordsOf(want.q).filter((word) => !common.includes(word));
+      const entries = !fits(want.rule, card.dataset.rule) || !fits(want.severity, card.dataset.severity) ? [] : group.entries.filter((entry) =>
+        (!want.layer || group.item(entry).dataset.layer === want.layer) &&
+        (!want.namespace || group.item(entry).dataset.namespace === want.namespace) &&
+        (!want.in || isIn(group.item(entry), want.in)) && words.every((word) => group.text(entry).includes(word)));
+      card.hidden = entries.length === 0;
+      group.show(entries);
+      count += entries.length;
     }
     one("#matches span").hidden = !this.narrowed();
     one("#matches b").textContent = number(count);
   }
 
-  // about returns the findings on a workload, and on the resource that it is a part of.
+  // about returns the findings, waived or not, on a workload and on the resource that it is a part of.
   about(name, environment) {
-    this.byObject ??= Map.groupBy(this.groups.flatMap((group) => group.items.map((item) => ({ item, card: group.card }))),
-      ({ item }) => item.firstElementChild.firstElementChild.textContent);
-    return [...new Set([name, name.replace(/ \(.*\)$/, "")])].flatMap((object) => this.byObject.get(object) ?? [])
+    const objects = [...new Set([name, name.replace(/ \(.*\)$/, "")])];
+    return [...this.groups, ...this.waived].flatMap((list) => objects.flatMap((object) => list.on(object)).map((item) => ({ item, card: list.card })))
       .filter(({ item }) => !environment || isIn(item, environment));
   }
 }

@@ -1,4 +1,5 @@
 // What is chosen lives in the fragment of the address, so that it can be linked to, and Back undoes it.
+// A visit is one fragment, with the link or control that led to it, and whether Back or Forward did.
 
 document.documentElement.classList.add("scripts");
 const findings = new FindingsView();
@@ -8,107 +9,110 @@ let env;
 
 async function tell(failure, open) {
   map.choose(failure);
+  if (failure) warnOfUnknown(one("#no-failure"), null);
   one("#story").replaceChildren(...(failure ? [(await Story.load(env, failure, open)).draw()] : []));
+  map.trimLegend();
 }
 
-async function enter(name, params) {
-  const names = all("option", one("select.environment") ?? element("select")).map((option) => option.value), index = Math.max(names.indexOf(name), 0);
-  if (env && (index === env.index || name === null)) return;
+const worstFailure = () => env.failures.find((failure) => !failure.everything) ?? env.failures[0];
+
+async function visitEnvironment({ params }) {
+  const selects = all("select.environment"), names = [...(selects[0]?.options ?? [])].map((option) => option.value);
+  const index = params.has("env") ? Math.max(names.indexOf(params.get("env")), 0) : env?.index ?? 0;
+  if (index === env?.index) return;
   env = await Environment.load(index);
-  for (const select of all("select.environment")) select.selectedIndex = index;
+  for (const select of selects) select.selectedIndex = index;
   map.use(env);
   workloads.use(env);
   if (!params.has("target")) await tell(worstFailure());
   if (!params.has("workload")) await workloads.choose(workloads.telling());
 }
 
-function worstFailure() {
-  return env.failures.find((failure) => !failure.everything) ?? env.failures[0];
-}
-
-// arrive brings a view before the eyes and the keyboard. Within a section's own list the focus stays, and the view
-// is announced.
-function arrive(section, view, clicked) {
-  const heading = one("h3", view), stays = clicked && section.contains(clicked) && !view.contains(clicked);
-  if (stays) {
+// arrive brings a view before the eyes and the keyboard. The focus stays in the section's own list, where the view
+// is announced instead.
+function arrive(section, view, fromList) {
+  const heading = one("h3", view), top = view.getBoundingClientRect().top;
+  if (fromList) {
     one("[role=status]", section).textContent = `${heading?.textContent}. ${one(".headline", view)?.textContent}`;
-    if (view.getBoundingClientRect().top > innerHeight - 160) one("header", view)?.scrollIntoView({ block: "center" });
+    if (top > innerHeight - 160) one("header", view)?.scrollIntoView({ block: "center" });
     return;
   }
-  const crowded = heading && view.getBoundingClientRect().top - section.getBoundingClientRect().top > innerHeight * 0.55;
-  (crowded ? view : section).scrollIntoView();
+  (heading && top - section.getBoundingClientRect().top > innerHeight * 0.55 ? view : section).scrollIntoView();
   heading?.focus({ preventScroll: true });
 }
 
-function reveal(anchor) {
+async function visitFailure({ params, clicked, returning }) {
+  const failure = env.failure(params.get("target"), params.get("mode")), fromList = one("#map").contains(clicked);
+  warnOfUnknown(one("#no-failure"), failure ? null : params.get("target"));
+  if (!returning || failure !== map.chosen) await tell(failure, params.get("open"));
+  if (!returning) arrive(one("#map"), one("#story"), fromList);
+  // Choosing a zone among drained nodes draws the map anew, without the link that had the focus.
+  if (fromList && !clicked.isConnected) one("#map [data-target][aria-current]")?.focus({ preventScroll: true });
+}
+
+async function visitWorkload({ params, clicked, returning }) {
+  // An operator's resource stands for its first part.
+  const name = params.get("workload"), exact = env.workloads.indexOf(name);
+  const id = exact >= 0 ? exact : env.workloads.findIndex((other) => other.startsWith(`${name} (`));
+  warnOfUnknown(one("#no-workload"), id < 0 ? name : null);
+  if (!returning || id !== workloads.chosen) await workloads.choose(id < 0 ? undefined : id);
+  if (!returning) arrive(one("#workloads"), one("#workload"), one("#choices").contains(clicked));
+}
+
+async function visitStanding({ params, returning }) {
+  workloads.narrow(params.get("standing"));
+  await workloads.choose(workloads.listed[0]);
+  if (returning) return;
+  one("#workloads").scrollIntoView();
+  workloads.standing.focus({ preventScroll: true });
+}
+
+// visitAnchor does what the browser could not, as the place was hidden, folded or not yet laid out.
+function visitAnchor(anchor) {
   if (anchor.matches(".group[hidden]")) findings.narrow(new URLSearchParams());
   if (anchor.matches("details")) anchor.open = true;
   anchor.scrollIntoView();
-  one("summary, [tabindex='-1']:is(h2, h3)", anchor.matches(".group, details, #findings") ? anchor : element("p"))?.focus({ preventScroll: true });
+  one(":scope > summary, :scope > h2[tabindex], :scope > header > h3[tabindex]", anchor)?.focus({ preventScroll: true });
 }
 
-async function route(hash, clicked) {
-  const params = new URLSearchParams(hash.slice(1)), fresh = !env;
-  if (simulated) await enter(params.get("env"), params);
-  if (FILTERS.some((name) => params.has(name))) {
-    findings.narrow(params);
-    one("#findings").scrollIntoView();
-  }
-  const anchor = document.getElementById(hash.slice(1));
-  if (anchor && (fresh || anchor.matches(".group, details, #findings"))) reveal(anchor);
+async function route(visit) {
+  const { params, hash, clicked, returning } = visit, anchor = document.getElementById(hash.slice(1));
+  if (simulated) await visitEnvironment(visit);
+  const filtered = FILTERS.some((name) => params.has(name));
+  if (filtered || (returning && !hash)) findings.narrow(params);
+  if (filtered && !returning) one("#findings").scrollIntoView();
+  if (anchor && !returning) visitAnchor(anchor);
   if (!simulated) return;
-  warnOfUnknown(one("#no-failure"), null);
-  warnOfUnknown(one("#no-workload"), null);
-  if (params.has("standing")) {
-    workloads.narrow(params.get("standing"));
-    await workloads.choose(workloads.listed[0]);
-    one("#workloads").scrollIntoView();
-    workloads.standing.focus({ preventScroll: true });
-  }
-  if (params.has("workload")) {
-    const name = params.get("workload"), exact = env.workloads.indexOf(name);
-    const id = exact >= 0 ? exact : env.workloads.findIndex((other) => other.startsWith(`${name} (`));
-    warnOfUnknown(one("#no-workload"), id < 0 ? name : null);
-    const within = one("#workload").contains(clicked);
-    await workloads.choose(id < 0 ? undefined : id);
-    arrive(one("#workloads"), one("#workload"), within ? null : clicked);
-  }
-  if (params.has("target")) {
-    const failure = env.failure(params.get("target"), params.get("mode"));
-    warnOfUnknown(one("#no-failure"), failure ? null : params.get("target"));
-    const inList = one("#map").contains(clicked);
-    await tell(failure, params.get("open"));
-    arrive(one("#map"), one("#story"), inList ? one("#areas") : null);
-    // Choosing a zone among drained nodes draws the map anew, without the link that had the focus.
-    if (inList && !clicked.isConnected) one("#map [data-target][aria-current]")?.focus({ preventScroll: true });
-  } else if (params.has("env") && params.size === 1 && !clicked?.matches("select")) {
-    one("#map").scrollIntoView();
-  } else if (!hash && !fresh) {
-    await tell(worstFailure());
-    findings.narrow(params);
-  }
+  if (params.has("standing")) await visitStanding(visit);
+  if (params.has("workload")) await visitWorkload(visit);
+  if (params.has("target")) await visitFailure(visit);
+  if (params.has("env") && params.size === 1 && !returning && !clicked?.matches("select")) one("#map").scrollIntoView();
+  if (returning && !hash && map.chosen !== worstFailure()) await tell(worstFailure());
 }
 
-// Routes run one after another, so that a slow one cannot overwrite the next. aria-busy is set meanwhile.
-let routes = Promise.resolve(), waiting = 0;
-function follow(clicked = null) {
-  const { hash } = location, main = one("main");
+// Visits run one after another, so that a slow one cannot overwrite the next. The page is aria-busy meanwhile.
+let visits = Promise.resolve(), waiting = 0;
+function follow({ clicked = null, returning = false }) {
+  const { hash } = location, main = one("main"), visit = { hash, params: new URLSearchParams(hash.slice(1)), clicked, returning };
+  history.replaceState("visited", "");
   waiting++;
   main.setAttribute("aria-busy", true);
-  routes = routes.then(() => route(hash, clicked)).catch(reportError).then(() => main.setAttribute("aria-busy", --waiting > 0));
+  visits = visits.then(() => route(visit)).catch(reportError).then(() => main.setAttribute("aria-busy", --waiting > 0));
 }
 
 function go(hash, clicked) {
   if (hash !== location.hash) history.pushState(null, "", hash);
-  follow(clicked);
+  follow({ clicked });
 }
 
-addEventListener("hashchange", () => follow());
+// On a return the browser puts the scroll position back by itself.
+addEventListener("hashchange", () => follow({ returning: history.state === "visited" }));
 document.addEventListener("click", (event) => {
   const link = event.target.closest('a[href^="#"]');
-  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || !(link.hash.includes("=") || link.hash === location.hash)) return;
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  // The browser follows a link to an anchor, but says nothing if that is where it was.
   if (link.hash.includes("=")) event.preventDefault();
-  go(link.hash, link);
+  if (link.hash.includes("=") || link.hash === location.hash) go(link.hash, link);
 });
 for (const select of all("select.environment")) select.addEventListener("change", () => go(fragmentOf({ env: select.value }), select));
 for (const button of all("#modes button")) {
@@ -124,21 +128,4 @@ document.addEventListener("keydown", (event) => {
   findings.form.elements.q.focus();
 });
 
-const theme = one("#theme");
-theme.setAttribute("aria-pressed", matchMedia("(prefers-color-scheme: dark)").matches);
-theme.addEventListener("click", () => {
-  const dark = theme.getAttribute("aria-pressed") !== "true";
-  theme.setAttribute("aria-pressed", dark);
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
-});
-
-// Paper has no buttons, so it gets this many of each list, and what is folded away is opened.
-const MOST_ON_PAPER = 200;
-addEventListener("beforeprint", () => {
-  for (const list of all(".found, .rows, .outages, #areas")) pagers.get(list)?.(MOST_ON_PAPER);
-  const folded = all("#findings details:not([open]), #room details:not([open])");
-  for (const fold of folded) fold.open = true;
-  addEventListener("afterprint", () => folded.forEach((fold) => (fold.open = false)), { once: true });
-});
-
-follow();
+follow({});

@@ -2,6 +2,8 @@
 
 // With more tiles than this they are drawn as marks alone.
 const MOST_NAMED_TILES = 60;
+// So many marks are drawn before anyone asks for more, shared among the areas, and the worst first.
+const MARKS_AT_ONCE = innerWidth < 640 ? 200 : 720;
 // So many areas, such as racks, are drawn before anyone asks for more.
 const AREAS_AT_ONCE = 24;
 const TONES = ["headless", "stuck", "down", "outage", "blocked", "impaired", "unknown", "short", "serving"];
@@ -20,6 +22,13 @@ class MapView {
       this.draw();
     });
     one("#areas").addEventListener("keydown", moveAmongTiles);
+    one("#map").addEventListener("paged", () => this.trimLegend());
+  }
+
+  trimLegend() {
+    for (const mark of all("#map-legend .mark")) {
+      mark.parentElement.hidden = !one(`:is(#areas, #everything, #story) :is(.mark, .place).${mark.classList[1]}`);
+    }
   }
 
   use(env) {
@@ -41,7 +50,8 @@ class MapView {
     const holds = (layout) => layout.areas.some((area) => area.target && area.target === failure?.target);
     if (!holds(this.env.layouts[this.layout]) && this.env.layouts.some(holds)) this.layout = this.env.layouts.findIndex(holds);
     Object.assign(this, { chosen: failure, mode });
-    if (this.drawn === `${this.mode} ${this.layout}`) this.markChosen();
+    const hasTile = !failure || all("#map [data-target]").some((link) => link.dataset.target === failure.target);
+    if (this.drawn === `${this.mode} ${this.layout}` && hasTile) this.markChosen();
     else this.draw();
   }
 
@@ -58,31 +68,45 @@ class MapView {
     const list = one("#areas");
     list.className = dense ? "dense" : "";
     list.style.setProperty("--name", Math.min(longest, 44));
-    if (areas.length > AREAS_AT_ONCE) areas.sort((a, b) => this.rank(a) - this.rank(b));
-    paged(list, areas, (area) => this.area(area, dense), AREAS_AT_ONCE);
+    if (areas.length > AREAS_AT_ONCE) areas.sort((a, b) => this.holdsChosen(b) - this.holdsChosen(a) || this.rank(a) - this.rank(b));
+    paged(list, areas, (area) => this.area(area, dense, Math.ceil(MARKS_AT_ONCE / Math.min(areas.length, AREAS_AT_ONCE))), AREAS_AT_ONCE);
     one("#no-places").hidden = areas.length > 0;
     this.markChosen();
   }
 
-  rank(placeOrArea) {
-    return TONES.indexOf(this.env.failure(placeOrArea.target, this.mode)?.tone ?? placeOrArea.tone ?? "serving");
+  holdsChosen(area) {
+    return [area, ...area.places].some(({ target }) => target && target === this.chosen?.target);
   }
 
-  area(area, dense) {
+  tone(placeOrArea) {
+    return this.env.failure(placeOrArea.target, this.mode)?.tone ?? placeOrArea.tone ?? "unknown";
+  }
+
+  rank(placeOrArea) {
+    return TONES.indexOf(this.tone(placeOrArea));
+  }
+
+  area(area, dense, share) {
     const failure = this.env.failure(area.target, "crash");
     const box = stamp("area", { mark: failure?.tone, name: area.name, size: area.size, brief: failure?.brief ?? area.idle });
     this.aim(one(".head", box), failure);
     const tiles = one(".places", box);
     tiles.setAttribute("aria-label", area.name);
-    // Where names are not shown, their order means nothing, and the worst stand together.
-    const places = dense ? area.places.map((place) => [this.rank(place), place]).sort((a, b) => a[0] - b[0]).map(([, place]) => place) : area.places;
-    for (const place of places) tiles.append(this.tile(place, dense));
+    let { places } = area;
+    if (dense) {
+      const byTone = Map.groupBy(places, (place) => this.tone(place)), tones = TONES.filter((tone) => byTone.has(tone));
+      one(".tally", box).append(...tones.map((tone) => tallyOf(tone, byTone.get(tone).length)));
+      places = tones.flatMap((tone) => byTone.get(tone));
+      const chosen = places.findIndex((place) => place.target === this.chosen?.target);
+      if (chosen >= share) places.splice(share - 1, 0, ...places.splice(chosen, 1));
+    }
+    paged(tiles, places, (place) => this.tile(place, dense), dense ? share : places.length, 2000);
     one("[href]", tiles)?.removeAttribute("tabindex");
     return box;
   }
 
   tile(place, dense) {
-    const failure = this.env.failure(place.target, this.mode), tone = failure?.tone ?? place.tone ?? "unknown", brief = failure?.brief ?? place.idle;
+    const failure = this.env.failure(place.target, this.mode), tone = this.tone(place), brief = failure?.brief ?? place.idle;
     const tile = dense ? element("a", `place ${tone}`) : stamp("place", { mark: tone, name: place.name, role: place.role, brief });
     if (dense) tile.title = `${place.name}: ${brief}`;
     else tile.classList.add(tone);
@@ -102,6 +126,12 @@ class MapView {
   }
 }
 
+// tallyOf counts the nodes of one tone, and takes its words from the legend.
+function tallyOf(tone, count) {
+  const words = one(`#map-legend .${tone}`).parentElement.textContent;
+  return Object.assign(element("li", "", element("i", `mark ${tone}`), number(count), element("span", "unseen", ` ${words}`)), { title: words });
+}
+
 // moveAmongTiles makes each area one stop for Tab, however many tiles it has.
 function moveAmongTiles(event) {
   if (!event.target.matches(".place") || event.altKey || event.ctrlKey || event.metaKey) return;
@@ -111,6 +141,7 @@ function moveAmongTiles(event) {
   if (to === undefined) return;
   event.preventDefault();
   if (!tiles[to]) return;
-  for (const tile of tiles) tile.tabIndex = tile === tiles[to] ? 0 : -1;
+  for (const tile of tiles) if (tile.tabIndex === 0) tile.tabIndex = -1;
+  tiles[to].tabIndex = 0;
   tiles[to].focus();
 }

@@ -24,7 +24,8 @@ class Story {
     paged(outages, story.outages, (text) => element("li", "", text), 3);
     one(".scale", card).prepend(...this.scale.labels());
     const looks = [...new Set(story.rows.map((row) => this.pack.looks[row.l]))];
-    for (const name of BANDS) one(`.legend .${name}`, card).parentElement.hidden = !looks.some((look) => look[name]);
+    const used = new Set(looks.flatMap((look) => BANDS.filter((name) => look[name]).map((name) => bandClass(name, name === "down" && look.down[1]))));
+    for (const sample of all(".legend .band", card)) sample.parentElement.hidden = !used.has(sample.className);
 
     const search = one("input", card), list = () => {
       const matches = matcher(search.value), rows = this.rows.filter((row) => matches(`${env.workloads[row.w]} ${this.pack.looks[row.l].text}`.toLowerCase()));

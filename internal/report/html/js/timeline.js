@@ -4,16 +4,19 @@ const FOREVER = -1;
 const FINITE_SHARE = 0.86;
 const BANDS = ["short", "impaired", "blocked", "down"];
 
+const bandClass = (name, to) => `band ${name}${to === FOREVER ? " lasting" : ""}`;
+
 class Scale {
   constructor(pack, story) {
-    let last = 10;
+    let last = 0;
     const reach = (steps = []) => {
       for (let i = 0; i < steps.length; i += 3) last = Math.max(last, pack.phrases[steps[i]].at);
     };
     reach(story.steps);
     for (const row of story.rows) reach(row.s);
     for (const look of new Set(story.rows.map((row) => pack.looks[row.l]))) last = Math.max(last, ...BANDS.flatMap((name) => look[name] ?? []));
-    this.last = last;
+    // Where nothing ever changes, any scale will do.
+    this.last = last === 0 ? 300 : Math.max(last, 10);
   }
 
   percent(seconds) {
@@ -36,12 +39,12 @@ class Scale {
   // draw takes a look with no bands for the cluster's own track.
   draw(track, look, steps) {
     for (const name of BANDS.filter((name) => look[name])) {
-      const [from, to] = look[name], band = this.at(element("i", `band ${name}${to === FOREVER ? " lasting" : ""}`), from);
+      const [from, to] = look[name], band = this.at(element("i", bandClass(name, to)), from);
       band.style.width = `${this.percent(to) - this.percent(from)}%`;
       track.append(band);
     }
     // Steps too near to tell apart share a tick.
-    for (const near of Map.groupBy(steps.filter((step) => step.at !== FOREVER), (step) => Math.round(this.percent(step.at))).values()) {
+    for (const near of Map.groupBy(steps.filter((step) => step.at !== FOREVER), (step) => Math.round(this.percent(step.at) / 2)).values()) {
       const tick = this.at(element("i", "tick"), near[0].at);
       tick.title = [...new Set(near.map((step) => `${step.time} ${step.label}`))].slice(0, 8).join("\n");
       track.append(tick);

@@ -1,6 +1,6 @@
 // A list to choose a workload from, and all that is known of the chosen one.
 
-const CHOICES_AT_ONCE = 12;
+const CHOICES_AT_ONCE = innerWidth < 640 ? 4 : 12;
 const PODS_AT_ONCE = 8;
 
 class WorkloadsView {
@@ -50,6 +50,7 @@ class WorkloadsView {
     this.chosen = id;
     markCurrent(all("#choices a"), (link) => Number(link.dataset.id) === id);
     if (id === undefined) return one("#workload").replaceChildren();
+    warnOfUnknown(one("#no-workload"), null);
     const detail = await env.detail(id), verdict = env.verdict(id);
     const card = stamp("chosen", {
       name: nameOf(env.workloads[id]), mark: verdict.tone, verdict: verdict.words, unknowns: detail.unknowns.map((text) => stamp("unsure", { text })),
@@ -76,8 +77,9 @@ class WorkloadsView {
   }
 }
 
+// briefFinding copies each part from the finding, or else from its group.
 function briefFinding({ item, card }) {
-  const copies = (...originals) => originals.filter(Boolean).flatMap((original) => [original.cloneNode(true), " "]);
-  return element("li", "", element("p", "", ...copies(one(".severity", card), one(".rule", card))),
-    ...copies(one("div > p", item), one(".mend", item) ?? one(":scope > .mend", card)));
+  const copy = (own, shared) => (one(own, item) ?? one(shared, card))?.cloneNode(true) ?? "";
+  return element("li", "", element("p", "", copy(".severity", "header .severity"), " ", copy(".rule", "header .rule")),
+    one(".message", item).cloneNode(true), copy(".mend", ":scope > .mend"));
 }
