@@ -18,7 +18,8 @@ import (
 var writtenPage = flag.String("page", "", "an HTML report for BenchmarkHTML, in place of those that it would write")
 
 // BenchmarkHTML writes the HTML report once, and then opens and uses it in Chromium. Each time ends when the result
-// is painted. It gives the time to open as a multiple of that for the demo's page too, which a busy machine shares.
+// is painted. Two figures hold on a busy machine too: the processor time of all of Chromium's processes as the page
+// opens, and the time to open as a multiple of that for the demo's page.
 func BenchmarkHTML(b *testing.B) {
 	browser := testbrowser.Start(b)
 	if *writtenPage != "" {
@@ -77,7 +78,9 @@ func benchmarkPage(b *testing.B, browser *testbrowser.Browser, path string) {
 	}
 	for b.Loop() {
 		timed("demo", func() { tab.Open(demo) })
+		before := tab.ProcessorTime()
 		timed("open", func() { tab.Open(testbrowser.FileURL(path)) })
+		taken["open-cpu"] += tab.ProcessorTime() - before
 		timed("node", func() { tab.Click(".place[href]") })
 		timed("drain", func() { tab.Click("#modes [value=drain]") })
 		timed("all-nodes", func() { tab.Click(`#everything [data-target]:last-child`) })

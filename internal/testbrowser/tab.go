@@ -11,11 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/systeminfo"
 	"github.com/chromedp/chromedp"
 )
 
@@ -185,6 +187,19 @@ func (tab *Tab) Emulate(medium, colours string) {
 	if _, err := chromedp.Call(tab.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: medium, Features: features}); err != nil {
 		tab.t.Fatalf("emulate %s: %v", medium, err)
 	}
+}
+
+// ProcessorTime returns what the browser's living processes have used so far.
+func (tab *Tab) ProcessorTime() (total time.Duration) {
+	tab.t.Helper()
+	info, err := chromedp.CallBrowser(tab.ctx, systeminfo.GetProcessInfo, cdp.Empty{})
+	if err != nil {
+		tab.t.Fatalf("read processor time: %v", err)
+	}
+	for _, process := range info.ProcessInfo {
+		total += time.Duration(process.CPUTime * float64(time.Second))
+	}
+	return total
 }
 
 // DisableScripts stops those of the pages that are opened from now on. Eval still works.
