@@ -76,7 +76,7 @@ func TestLiveCluster(t *testing.T) {
 	namespace, admin := testcluster.Deployment("", 0).Namespace, "--kubeconfig="+c.Kubeconfig(testcluster.Admin)
 	want := []string{
 		"high drain-blocked cart", "high statefulset-stuck controller", "high volume-attach-stuck grafana", "high volume-pinned index",
-		"low volume-pinned local-disks", "medium placement-blocked payments", "medium rollout-blocked grafana", "medium single-replica cart",
+		"low volume-pinned local-disks", "medium backup-missing backups", "medium placement-blocked payments", "medium rollout-blocked grafana", "medium single-replica cart",
 	}
 	// A live cluster is judged by the clock, and upstream's support for the 1.34 that runs here ends with 27 October 2026.
 	if !time.Now().Before(time.Date(2026, time.October, 28, 0, 0, 0, 0, time.UTC)) {

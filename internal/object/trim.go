@@ -28,14 +28,14 @@ func Trim(kind Kind, obj Object, coverage *Coverage) (bool, error) {
 		return false, errors.New("it has no name")
 	}
 	coverage.SawTime(obj.GetCreationTimestamp().Time)
-	keep, err := trimBody(kind, obj, coverage)
+	keep, err := trimBody(obj, coverage)
 	trimMeta(kind, obj)
 	// Sources differ in the version they name, if any, and what is left is the same in all of them.
 	obj.GetObjectKind().SetGroupVersionKind(kind.Info().GroupVersionKind)
 	return keep && err == nil, err
 }
 
-func trimBody(kind Kind, obj Object, coverage *Coverage) (bool, error) {
+func trimBody(obj Object, coverage *Coverage) (bool, error) {
 	switch o := obj.(type) {
 	case *corev1.Pod:
 		if err := validatePod(o); err != nil {

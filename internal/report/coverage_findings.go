@@ -68,7 +68,7 @@ func volumeNames(volumes []*coverage.Volume) (names []string) {
 func tellVolume(f *coverage.Finding) (consequence string, a account) {
 	v := f.Volume
 	a = uncopiedWords(v)
-	state := ""
+	var state string
 	switch {
 	case v.State == coverage.Missing:
 		consequence, state = "no backup", "it has no copy"

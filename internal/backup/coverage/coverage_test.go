@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/squall-k8s/squall/internal/backup/coverage"
 	"github.com/squall-k8s/squall/internal/declared"
@@ -212,4 +213,16 @@ func TestCloudNativePG(t *testing.T) {
 		{"archiving fails", "", member, "", with(database(store, `conditions: [{type: ContinuousArchiving, status: "False"}]`), made("plugin", "completed", today)), "fresh offsite", 0, "high stale db"},
 		{"not set up", "", member, "", with(database("", "")), "missing none", coverage.NoSystem, "high missing backups"},
 	})
+}
+
+// The last base backup is 11 hours old.
+func TestAnArchivedLogMeetsAShortRPO(t *testing.T) {
+	for archives, want := range map[string]coverage.State{"True": coverage.Fresh, "Unknown": coverage.Stale} {
+		database := `{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: db, namespace: shop}, spec: {backup: {barmanObjectStore: {}}},
+ status: {lastSuccessfulBackup: "` + today + `", conditions: [{type: ContinuousArchiving, status: "` + archives + `"}]}}`
+		set := read(t, new(object.Set), node("n1"), volume(csi), claim("labels: {cnpg.io/cluster: db}"), pod(""), database)
+		if got := assess(t, set, declared.Settings{RPOs: []declared.RPO{{Age: time.Hour}}}).Volumes[0].State; got != want {
+			t.Errorf("archiving is %s: got %s, want %s", archives, got, want)
+		}
+	}
 }

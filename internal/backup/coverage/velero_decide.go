@@ -34,7 +34,7 @@ func (r *rules) byRules(c *claim) decision {
 	}
 	// A pod that is in the backup pulls in its claims, whatever their labels.
 	pods := slices.DeleteFunc(slices.Clone(c.mounts), func(m mount) bool {
-		return !r.pods || m.Terminating || labelledOut(m.Labels.Set) || !r.selects(m.Labels.Set)
+		return !r.takesPods || m.Terminating || labelledOut(m.Labels.Set) || !r.selects(m.Labels.Set)
 	})
 	if len(pods) == 0 && !r.selects(c.api.Labels) {
 		return refused(NotSelected, "")
@@ -82,7 +82,7 @@ func (r *rules) copyFiles(c *claim, pods []mount) decision {
 		return refused(HostPath, "")
 	case mode != nil && *mode == corev1.PersistentVolumeBlock:
 		return refused(BlockMode, "")
-	case !r.pods:
+	case !r.takesPods:
 		return refused(ResourceLeftOut, "pods")
 	case len(pods) == 0 && c.InUse:
 		return refused(NotSelected, c.mounts[0].Name)
@@ -110,7 +110,7 @@ func (r *rules) snapshot(c *claim) decision {
 		method = DataMover
 	}
 	switch driver := c.driver(); {
-	case !r.scope.claims:
+	case !r.takesClaims:
 		return refused(ResourceLeftOut, "persistentvolumeclaims")
 	case c.pv == nil:
 		return decision{method: method, unsure: true}
@@ -120,7 +120,7 @@ func (r *rules) snapshot(c *claim) decision {
 		return refused(NoStorageClass, "")
 	case driver != "" && r.csi:
 		return decision{method: method, unsure: !r.read(object.VolumeSnapshotClasses)}
-	case c.Durable && (!r.volumes || labelledOut(c.pv.Labels)):
+	case c.Durable && (!r.takesVolumes || labelledOut(c.pv.Labels)):
 		return refused(ResourceLeftOut, "persistentvolumes")
 	case c.Durable:
 		return decision{method: ProviderSnapshot}

@@ -17,8 +17,8 @@ type scope struct {
 	included, excluded []string
 	// selectors is empty if labels do not matter. Otherwise one must match.
 	selectors []labels.Selector
-	// pods, claims and volumes say that the filters on resources let those in.
-	pods, claims, volumes bool
+	// These say which resources the filters let in.
+	takesPods, takesClaims, takesVolumes bool
 }
 
 func scopeOf(spec *object.VeleroSpec, policies *object.ResourcePolicies) scope {
@@ -37,9 +37,9 @@ func scopeOf(spec *object.VeleroSpec, policies *object.ResourcePolicies) scope {
 	pod, claim, volume := []string{"pods", "pod", "po"}, []string{"persistentvolumeclaims", "persistentvolumeclaim", "pvc"}, []string{"persistentvolumes", "persistentvolume", "pv"}
 	if spec.IncludeClusterResources != nil || len(spec.IncludedResources)+len(spec.ExcludedResources) > 0 {
 		lets := func(names []string) bool { return admits(spec.IncludedResources, spec.ExcludedResources, names...) }
-		s.pods, s.claims, s.volumes = lets(pod), lets(claim), lets(volume)
+		s.takesPods, s.takesClaims, s.takesVolumes = lets(pod), lets(claim), lets(volume)
 		if all := spec.IncludeClusterResources; all != nil {
-			s.volumes = *all && !matches(spec.ExcludedResources, volume...)
+			s.takesVolumes = *all && !matches(spec.ExcludedResources, volume...)
 		}
 		return s
 	}
@@ -52,9 +52,9 @@ func scopeOf(spec *object.VeleroSpec, policies *object.ResourcePolicies) scope {
 		return admits(slices.Concat(spec.IncludedNamespaceScoped, shared.IncludedNamespaceScoped), spec.ExcludedNamespaceScoped, names...) &&
 			(matches(spec.IncludedNamespaceScoped, names...) || !matches(shared.ExcludedNamespaceScoped, names...))
 	}
-	s.pods, s.claims = lets(pod), lets(claim)
+	s.takesPods, s.takesClaims = lets(pod), lets(claim)
 	// A claim pulls in its volume, unless that is excluded.
-	s.volumes = !matches(spec.ExcludedClusterScoped, volume...) &&
+	s.takesVolumes = !matches(spec.ExcludedClusterScoped, volume...) &&
 		(matches(spec.IncludedClusterScoped, volume...) || !matches(shared.ExcludedClusterScoped, volume...))
 	return s
 }
