@@ -221,4 +221,14 @@ func TestEtcdVerifyFallsBackAndCleansUp(t *testing.T) {
 	}
 	u.run("verify "+older+" --rpo 1ms", 1, "past the RPO")
 	u.run("verify missing.db", 2, "missing.db")
+
+	// A name counts for nothing once other bytes are under it.
+	u.ok(os.WriteFile(older, u.soundSnapshot(), 0o600))
+	u.run("verify "+older+" --rpo 1d", 1, "by the newest object in it")
+
+	u.ok(os.Mkdir(filepath.Join(u.dir, "k3s"), 0o700))
+	u.ok(os.Rename(older, filepath.Join(u.dir, "k3s", "etcd-snapshot-server-1740823200")))
+	if u.run("verify k3s --record records/", 0, "2025-03-01 10:00:00 UTC"); len(u.files("k3s")) != 1 || len(u.files("records")) != 1 {
+		t.Errorf("the record is not where it was asked for")
+	}
 }

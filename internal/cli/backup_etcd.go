@@ -50,7 +50,7 @@ type etcdStorage struct {
 func (s *etcdStorage) addFlags(cmd *cobra.Command) {
 	s.format = addFormat(cmd)
 	addS3Flags(cmd.Flags(), &s.s3)
-	cmd.Flags().StringVar(&s.record, "record", "", "keep a record in this `FILE|DIR|s3://...` as well as beside the snapshots")
+	cmd.Flags().StringVar(&s.record, "record", "", "keep the record in this `FILE|DIR|s3://...`; squall's own snapshots have one beside them as well")
 	cmd.Flags().BoolVar(&s.noRecord, "no-record", false, "leave no record")
 	cmd.MarkFlagsMutuallyExclusive("record", "no-record")
 }

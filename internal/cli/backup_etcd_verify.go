@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,7 +39,7 @@ xz, zip or tar. It leaves a record beside them for ` + "`check --etcd-backups` a
 Exit status: 0 the newest snapshot restores; 1 it is damaged, there is none, or it is older than --rpo;
 2 the verification could not be done.`,
 		Example: a.examples("backup etcd verify before-upgrade.db", "backup etcd verify s3://backups/prod/ --rpo 7h",
-			"backup etcd verify /var/lib/rancher/k3s/server/db/snapshots --rpo 13h"),
+			"backup etcd verify /var/lib/rancher/k3s/server/db/snapshots --rpo 13h --record /var/lib/squall/"),
 		Args: oneLocation("source"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.runEtcdVerify(cmd.Context(), args[0], &options)
@@ -86,6 +87,10 @@ func (a *app) runEtcdVerify(ctx context.Context, source string, options *etcdVer
 		return fmt.Errorf("%w\nthis says nothing of whether the snapshot is good", cmp.Or(context.Cause(ctx), err))
 	}
 	result := report.EtcdVerification{Verification: verification, S3Endpoint: options.s3.Endpoint}
+	// --keep needs the record beside squall's snapshots. Another tool's directory need not be written to.
+	if len(ledgers) > 1 && !slices.ContainsFunc(verification.Entries(), func(s record.Snapshot) bool { return s.Cluster != "" }) {
+		ledgers = ledgers[1:]
+	}
 	var unnoted error
 	result.Record, unnoted = a.noteSnapshots(ctx, &options.etcdStorage, ledgers, verification.Entries())
 	if options.format.isJSON() {

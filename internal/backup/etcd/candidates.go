@@ -62,6 +62,10 @@ func (v *verifier) date(t *Trial) {
 	saved := slices.IndexFunc(v.Known.Snapshots, func(s record.Snapshot) bool {
 		return s.Saved && s.Hash == t.Hash && s.TakenAt.Before(v.result.At.Add(clockSkew))
 	})
+	if known := v.Known.Find("", t.Name); t.Basis == FromOwnName && known != nil && known.Hash != "" && known.Hash != t.Hash {
+		// Another snapshot has been put under the name.
+		t.TakenAt, t.Basis = t.Modified.UTC(), FromFileTime
+	}
 	switch {
 	case t.Basis == FromOwnName:
 	case saved >= 0:

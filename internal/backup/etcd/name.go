@@ -65,8 +65,16 @@ func unpackedName(name string) string {
 	return name
 }
 
+// namedAsEncrypted covers the formats that begin with no sign of what they are.
+func namedAsEncrypted(name string) bool {
+	return slices.Contains([]string{".age", ".gpg", ".pgp", ".asc", ".enc"}, strings.ToLower(path.Ext(name)))
+}
+
 // namedAsSnapshot reports whether a file counts as damaged if it holds no snapshot, rather than as something else.
 func namedAsSnapshot(name string) bool {
+	if namedAsEncrypted(name) {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
 	name = strings.ToLower(unpackedName(name))
 	ending := path.Ext(name)
 	return ending == ".db" || ending == ".snap" || ending == ".snapshot" || strings.HasPrefix(name, "etcd-snapshot-") || strings.HasPrefix(name, "on-demand-")

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +19,8 @@ import (
 )
 
 const workspacePrefix = "squall-restore-"
+
+var errVanished = errors.New("it is no longer there")
 
 // newWorkspace makes a private directory, and clears those of killed runs: each holds a cluster's Secrets.
 func newWorkspace(parent string) (dir string, remove func(), err error) {
@@ -56,7 +59,9 @@ func (v *verifier) try(ctx context.Context, t *Trial) error {
 		v.Progress(Restoring, t.Name, 0, 0)
 		t.Contents, err = restoreInChild(ctx, dir)
 	}
-	if damage, ok := errors.AsType[*Damage](err); ok {
+	if damage, ok := errors.AsType[*Damage](err); ok && damage.Kind == record.NotSnapshot && namedAsEncrypted(t.Name) {
+		return errEncrypted
+	} else if ok {
 		t.Damage = damage
 		return nil
 	}
@@ -65,7 +70,9 @@ func (v *verifier) try(ctx context.Context, t *Trial) error {
 
 func (v *verifier) fetch(ctx context.Context, t *Trial, dir string) error {
 	stored, err := v.place.Open(ctx, t.Name)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return errVanished
+	} else if err != nil {
 		return err
 	}
 	defer stored.Close()

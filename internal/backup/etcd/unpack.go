@@ -39,6 +39,8 @@ type Layer struct {
 
 const maxLayers = 4
 
+var errEncrypted = errors.New("the file is encrypted; decrypt it, and verify the result")
+
 func packingOf(header []byte) Packing {
 	has := func(offset int, magic string) bool {
 		return len(header) >= offset && bytes.HasPrefix(header[offset:], []byte(magic))
@@ -76,20 +78,21 @@ type unpacker struct {
 	// image is nil until the snapshot is found.
 	image  *image
 	layers []Layer
+	// read counts the bytes at each depth of packing, so that many entries of an archive share one limit.
+	read [maxLayers + 1]int64
 	// trouble is the first error that is not the file's fault. A decompressor would pass it off as its own.
 	trouble error
 }
 
 // run returns a *Damage if the fault is the file's.
 func (u *unpacker) run(stored io.Reader) error {
-	source := &watched{u: u, from: stored, stored: true}
-	err := u.open(source, nil)
+	err := u.open(&watched{u: u, from: stored}, nil)
 	switch {
 	case u.trouble != nil:
 		return u.trouble
 	case err != nil:
 		return err
-	case u.image == nil && source.read == 0:
+	case u.image == nil && u.read[0] == 0:
 		return &Damage{Kind: record.Empty}
 	case u.image == nil:
 		return &Damage{Kind: record.NotSnapshot}
@@ -125,14 +128,14 @@ func (u *unpacker) open(from io.Reader, around []Layer) error {
 		_, err := in.WriteTo(io.MultiWriter(&watched{u: u, to: u.out}, u.image))
 		return err
 	case encrypted(header) && len(around) == 0:
-		return u.giveUp(errors.New("the file is encrypted; decrypt it, and verify the result"))
+		return u.giveUp(errEncrypted)
 	case packing == "":
 		return nil
 	case len(around) == maxLayers:
 		return u.giveUp(fmt.Errorf("it is packed more than %d times over", maxLayers))
 	default:
 		err := u.unwrap(packing, in, func(inner io.Reader, entry string) error {
-			bounded := &watched{u: u, from: inner}
+			bounded := &watched{u: u, from: inner, depth: len(around) + 1}
 			err := u.open(bounded, append(slices.Clip(around), Layer{packing, entry}))
 			if err == nil && u.image != nil {
 				_, err = io.Copy(io.Discard, bounded) // a checksum comes last

@@ -18,9 +18,8 @@ type watched struct {
 	u    *unpacker
 	from io.Reader
 	to   io.Writer
-	// stored says that from is the store, so that an error is no sign of damage.
-	stored bool
-	read   int64
+	// depth counts the packings that from has been taken out of. At 0 it is the store, and an error is no sign of damage.
+	depth int
 	// err repeats, as bufio.Reader hands an error out only once.
 	err error
 }
@@ -30,12 +29,12 @@ func (w *watched) Read(p []byte) (n int, _ error) {
 		return 0, w.err
 	}
 	n, w.err = w.from.Read(p)
-	switch w.read += int64(n); {
+	switch w.u.read[w.depth] += int64(n); {
 	case w.u.ctx.Err() != nil:
 		w.err = w.u.giveUp(context.Cause(w.u.ctx))
-	case w.read > w.u.limit:
+	case w.u.read[w.depth] > w.u.limit:
 		w.err = w.u.tooLarge()
-	case w.stored && w.err != nil && !errors.Is(w.err, io.EOF):
+	case w.depth == 0 && w.err != nil && !errors.Is(w.err, io.EOF):
 		w.err = w.u.giveUp(w.err)
 	}
 	return n, w.err

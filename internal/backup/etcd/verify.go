@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"time"
 
 	"github.com/squall-k8s/squall/internal/backup/record"
@@ -123,12 +122,12 @@ func Verify(ctx context.Context, place store.Place, options VerifyOptions) (*Ver
 			v.result.Untried++
 			continue
 		}
-		if err := v.try(ctx, t); errors.Is(err, fs.ErrNotExist) && place.Name == "" {
-			continue // a save has pruned it since the listing
-		} else if err != nil {
+		switch err := v.try(ctx, t); {
+		case place.Name == "" && errors.Is(err, errVanished): // a save has pruned it since the listing
+		case place.Name == "" && errors.Is(err, errEncrypted) && !namedAsSnapshot(t.Name):
+			v.result.Ignored = append(v.result.Ignored, t.Name)
+		case err != nil:
 			return nil, fmt.Errorf("verify %s: %w", t.Where, err)
-		}
-		switch {
 		case t.Damage == nil:
 			v.date(t)
 			if settled = settled || t.dated; v.result.Best == nil || newer(t, v.result.Best) {

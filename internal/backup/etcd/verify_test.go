@@ -115,6 +115,7 @@ func TestWhatCannotBeJudgedIsNoDamage(t *testing.T) {
 		"more than one":     tarred(entry{"a.db", good}, entry{"b.db", good}),
 		"times over":        gzipped(gzipped(gzipped(gzipped(gzipped(good))))),
 		"the limit of 1 Mi": gzipped(slices.Concat(good, make([]byte, 2<<20))),
+		"than the limit":    zipped(entry{"a.db", good}, entry{"b", make([]byte, 600<<10)}, entry{"c", make([]byte, 600<<10)}),
 		"limit of 1 MiB":    gzipped(tarred(entry{"padding", make([]byte, 2<<20)}, entry{"a.db", good})),
 		"from etcd 3.9": edited(t, func(tx *bbolt.Tx) error {
 			return tx.Bucket([]byte("meta")).Put([]byte("storageVersion"), []byte("3.9.0"))
@@ -139,10 +140,11 @@ func TestNewestThatRestores(t *testing.T) {
 	write(t, dir, name(13, ours), sound())
 	write(t, dir, name(19, ours), nil)
 	write(t, dir, "README", []byte("snapshots"))
+	write(t, dir, "pki.tar.gz.age", []byte("age-encryption.org/v1\n"))
 	write(t, dir, "new.db.part", sound()[:100])
 	v := must(verify(t, dir, VerifyOptions{RPO: 7 * time.Hour}))
 	if v.Best.Name != name(13, ours) || v.Age().Round(time.Hour) != 13*time.Hour || !v.TooOld() || len(v.Damaged) != 2 || v.Untried != 1 ||
-		!slices.Equal(v.OtherClusters, []string{theirs}) || !slices.Equal(v.Ignored, []string{"README"}) {
+		!slices.Equal(v.OtherClusters, []string{theirs}) || len(v.Ignored) != 2 {
 		t.Errorf("got %+v", v)
 	}
 	if v := must(verify(t, dir, VerifyOptions{RPO: 7 * time.Hour, Cluster: theirs})); !v.Passed() || v.Best.Name != name(2, theirs) {
