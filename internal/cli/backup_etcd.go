@@ -99,9 +99,12 @@ func untilInterrupted(ctx context.Context, limit time.Duration, flag string) (co
 	if limit <= 0 {
 		return ctx, stop
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, errors.New("it took longer than "+flag))
+	// A deadline would be passed on to etcd, whose word of it could come first and pass for a fault of the member.
+	ctx, cancel := context.WithCancelCause(ctx)
+	timer := time.AfterFunc(limit, func() { cancel(errors.New("it took longer than " + flag)) })
 	return ctx, func() {
-		cancel()
+		timer.Stop()
+		cancel(nil)
 		stop()
 	}
 }
