@@ -110,7 +110,7 @@ func (r *Report) waive() {
 	})
 	for i, w := range waivers {
 		// What was left out of the report, or could not be read, may be just what it is for.
-		if unseen := len(c.Problems) > 0 || w.Rule.IsDrift() || r.backupsUnseen(w.Rule) || r.Namespace != "" && w.Namespace != r.Namespace; expired(w) || !used[i] && !unseen {
+		if unseen := len(c.Problems) > 0 || w.Rule.IsDrift() || r.etcdBackupsUnseen(w) || r.backupsUnseen(w.Rule) || r.Namespace != "" && w.Namespace != r.Namespace; expired(w) || !used[i] && !unseen {
 			stale = append(stale, StaleWaiver{Waiver: w, Expired: expired(w)})
 		}
 	}

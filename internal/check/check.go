@@ -29,6 +29,8 @@ type Options struct {
 	Progress func(done, total int)
 	// Vitals is nil unless metrics were asked for.
 	Vitals *vitals.Readings
+	// EtcdBackups is nil unless a record of snapshots was given.
+	EtcdBackups *rule.EtcdBackups
 	// Stranded and Unused are what placing and rendering manifests has found.
 	Stranded []plan.Stranded
 	Unused   []UnusedValue
@@ -64,6 +66,8 @@ type Report struct {
 	Coverage *coverage.Report
 	// Comparison is nil unless the report is narrowed to what a change does.
 	Comparison *Comparison
+	// etcdBackupsRead says that the Options had a record of snapshots.
+	etcdBackupsRead bool
 }
 
 // Finding is one rule and one object, with the scenario that shows it best.
@@ -140,7 +144,7 @@ func Run(ctx context.Context, c *cluster.Cluster, options Options) (*Report, err
 	var hits []rule.Hit
 	group, working := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		hits = rule.Run(c, options.Vitals)
+		hits = append(rule.Run(c, options.Vitals), options.EtcdBackups.Judge(c)...)
 		return nil
 	})
 	for worker := range folds {

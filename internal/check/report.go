@@ -14,6 +14,7 @@ import (
 
 func (f *fold) report(failures []Failure, hits []rule.Hit, options *Options) *Report {
 	r := &Report{Cluster: f.c, Namespace: f.namespace, Failures: failures, Doubts: f.doubts, Vitals: options.Vitals, Stranded: options.Stranded, Hidden: options.Hidden}
+	r.etcdBackupsRead = options.EtcdBackups != nil
 	f.addLoopFindings()
 	f.addHits(hits)
 	f.addPlanFindings(options)
@@ -71,7 +72,7 @@ func (r *Report) narrow() {
 		return
 	}
 	inside := func(f *Finding) bool {
-		return f.Namespace == r.Namespace || f.Rule == finding.EtcdUnhealthy || f.Rule == finding.ValuesUnused
+		return f.Namespace == r.Namespace || f.Rule == finding.EtcdUnhealthy || f.Rule == finding.ValuesUnused || f.Kind == rule.EtcdBackupKind
 	}
 	r.Waived = slices.DeleteFunc(r.Waived, func(w Waived) bool { return !inside(&w.Finding) })
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {

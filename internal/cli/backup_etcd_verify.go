@@ -14,6 +14,7 @@ import (
 	"github.com/squall-k8s/squall/internal/backup/etcd"
 	"github.com/squall-k8s/squall/internal/backup/record"
 	"github.com/squall-k8s/squall/internal/backup/store"
+	"github.com/squall-k8s/squall/internal/declared"
 	"github.com/squall-k8s/squall/internal/report"
 )
 
@@ -48,7 +49,7 @@ Exit status: 0 the newest snapshot restores; 1 it is damaged, there is none, or 
 	options.etcdStorage.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.Func("rpo", "exit 1 if the newest snapshot that restores is older than `AGE`, such as 7h or 2d", func(text string) (err error) {
-		options.RPO, err = record.ParseAge(text)
+		options.RPO, err = declared.AgeOf(text)
 		return err
 	})
 	flags.Func("max-size", "refuse a snapshot that unpacks to more than `SIZE` (default 16Gi)", func(text string) error {

@@ -19,9 +19,10 @@ import (
 type checkOptions struct {
 	modelInput
 	output
-	baseline   string
-	metrics    []string
-	metricsTLS metrics.Options
+	baseline    string
+	metrics     []string
+	metricsTLS  metrics.Options
+	etcdBackups etcdBackupsInput
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -48,6 +49,7 @@ Exit status: 0 nothing is at or above --fail-on; 1 something is; 2 the check cou
 	flags.StringVar(&options.metricsTLS.CACert, "metrics-cacert", "", "trust the authorities in this PEM `FILE` for --metrics")
 	flags.StringVar(&options.metricsTLS.Cert, "metrics-cert", "", "present the client certificate in this PEM `FILE` for --metrics")
 	flags.StringVar(&options.metricsTLS.Key, "metrics-key", "", "the PEM `FILE` with the key of --metrics-cert")
+	options.etcdBackups.addFlags(flags)
 	cmd.MarkFlagsRequiredTogether("metrics-cert", "metrics-key")
 	return cmd
 }
@@ -73,6 +75,10 @@ func (a *app) runCheck(ctx context.Context, options *checkOptions) error {
 	if err != nil {
 		return err
 	}
+	snapshots, err := options.etcdBackups.read(ctx)
+	if err != nil {
+		return err
+	}
 	baseline, err := a.readBaseline(options.baseline)
 	if err != nil {
 		return err
@@ -85,7 +91,7 @@ func (a *app) runCheck(ctx context.Context, options *checkOptions) error {
 	for i := range models {
 		// They join once the model is built, so they make the report incomplete and put no workload in doubt.
 		models[i].Problems = append(models[i].Problems, unread...)
-		if reports[i], err = a.checkModel(ctx, &models[i], check.Options{Namespace: options.namespace(), Vitals: readings}); err != nil {
+		if reports[i], err = a.checkModel(ctx, &models[i], check.Options{Namespace: options.namespace(), Vitals: readings, EtcdBackups: snapshots}); err != nil {
 			return err
 		}
 		reports[i].Accept(baseline)

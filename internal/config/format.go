@@ -26,6 +26,7 @@ func (p *parser) root() shape {
 		optional("repair", p.repair(), "Which dead nodes are replaced with no one's help. Without this key, squall tells it from the cluster."),
 		optional("targets", p.targets(), "How long workloads may be down after one failure."),
 		optional("backups", p.backups(), "How old the last copy of a claim may be."),
+		optional("etcdBackups", p.etcdBackups(), "How long ago etcd may last have been saved, and restored, for check --etcd-backups."),
 		optional("waivers", p.waivers(), "Findings that have been accepted."),
 		optional("topology", p.topology(), "The nodes that manifests are judged on when there is no cluster, such as 3x2 or 3x4,cpu=8,memory=32Gi."),
 		optional("profiles", profiles(&p.Profiles), "Profiles that come before the built-in ones."),

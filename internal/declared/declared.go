@@ -24,6 +24,8 @@ type Settings struct {
 	Waivers  []Waiver
 	Profiles profile.Set
 	Topology Topology
+
+	EtcdBackups EtcdBackups
 }
 
 // DomainKind is one way in which machines fail together, such as hypervisor, rack or site.

@@ -20,7 +20,8 @@ var backupDocs = []Doc{
 		Summary: "The last good copy is too old, or no new one is being made.",
 		Why: "Age runs from the last backup that really held the data, and not from the last time that a schedule ran. " +
 			"A schedule may be paused, its backups may fail, or its location may be unavailable. " +
-			"A volume's copy is stale past the RPO in the config, or else past twice its schedule's interval.",
+			"A volume's copy is stale past the RPO in the config, or else past twice its schedule's interval. " +
+			"With --etcd-backups, etcd's is stale if no snapshot that may restore was taken in 7 hours.",
 		Mend: []string{"Find why the latest backups failed or skipped the data, mend that, and take one now."},
 	},
 	{
@@ -32,8 +33,9 @@ var backupDocs = []Doc{
 	{
 		Rule: RestoreUnverified, Layer: ControlPlane,
 		Summary: "No etcd snapshot has been restored lately.",
-		Why:     "A snapshot that is cut short or damaged looks like any other until it is restored. etcd's own status command does not check its hash.",
-		Mend:    []string{"Run squall backup etcd verify on the stored snapshots every week."},
+		Why: "A snapshot that is cut short or damaged looks like any other until it is restored. etcd's own status command does not check its hash. " +
+			"With --etcd-backups, check wants a verification in the last 8 days, and no failed one since.",
+		Mend: []string{"Run squall backup etcd verify on the stored snapshots every week."},
 	},
 }
 

@@ -44,6 +44,10 @@ func tellFact(c *cluster.Cluster, f *check.Finding) (consequence string, a accou
 		return tellOutOfSupport(c, fact)
 	case rule.Skewed:
 		return tellSkewed(c, fact)
+	case rule.EtcdStale:
+		return tellEtcdStale(fact)
+	case rule.EtcdUnverified:
+		return tellEtcdUnverified(fact)
 	case rule.Unhealthy:
 		return tellUnhealthy(c, f, fact)
 	}

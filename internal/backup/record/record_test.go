@@ -122,14 +122,6 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestParseAge(t *testing.T) {
-	for text, want := range map[string]time.Duration{"90m": 90 * time.Minute, "8d": 192 * time.Hour, "1d12h": 36 * time.Hour, "0": 0, "7": 0, "-1h": 0, "d": 0, "1d-1h": 0, "": 0} {
-		if got, err := ParseAge(text); got != want || (err == nil) != (want > 0) {
-			t.Errorf("%q: got %v, %v", text, got, err)
-		}
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(`{"kind":"EtcdBackupRecord","version":1,"snapshots":[{"name":"a","cluster":"x","takenAt":"2026-01-01T00:00:00Z","damage":"empty"}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {

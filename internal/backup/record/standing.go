@@ -2,11 +2,7 @@ package record
 
 import (
 	"cmp"
-	"errors"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -85,23 +81,4 @@ func (r *Record) standing(cluster string) (standing Standing) {
 	}
 	standing.Cluster = cmp.Or(standing.Cluster, cluster)
 	return standing
-}
-
-// ParseAge reads a positive duration, which may begin with days: 90m, 7h, 8d or 1d12h.
-func ParseAge(text string) (age time.Duration, err error) {
-	bad := errors.New("want a duration such as 90m, 7h or 8d")
-	if days, rest, ok := strings.Cut(text, "d"); ok {
-		n, err := strconv.ParseUint(days, 10, 16)
-		if err != nil {
-			return 0, bad
-		}
-		if age, text = time.Duration(n)*24*time.Hour, rest; rest == "" {
-			text = "0"
-		}
-	}
-	rest, err := time.ParseDuration(text)
-	if err != nil || rest < 0 || rest > math.MaxInt64-age || age+rest == 0 {
-		return 0, bad
-	}
-	return age + rest, nil
 }
