@@ -21,5 +21,6 @@ func main() {
 	klog.SetLogger(logr.Discard())
 	// Helm's warnings quote values, which may be secret.
 	log.SetOutput(io.Discard)
+	cli.PaceCollector()
 	os.Exit(cli.Run(context.Background(), os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }

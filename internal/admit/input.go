@@ -107,6 +107,17 @@ func (in *Input) AddFrom(kind object.Kind, obj object.Object, origin object.Orig
 	return nil
 }
 
+// AddFirst is AddFrom, which leaves a pod with a controller to the set.
+func (in *Input) AddFirst(p *corev1.Pod) (*object.First, error) {
+	in.notePod(p)
+	return in.set.AddFirst(p)
+}
+
+// AddSibling has nothing to note that its first has not.
+func (in *Input) AddSibling(first *object.First, own *object.Own) bool {
+	return in.set.AddSibling(first, own)
+}
+
 func (in *Input) notePod(p *corev1.Pod) {
 	seen, bound := &in.pods.written, &in.pods.writtenBound
 	if p.Status.Phase != "" || len(p.OwnerReferences) > 0 {

@@ -88,6 +88,9 @@ func NodeTimingFlags(n *corev1.Node) []string { return timingFlags(nodeArgs(n)) 
 // isControlPlanePod leaves out the control planes of other clusters that run here as ordinary workloads.
 func isControlPlanePod(p *corev1.Pod) bool {
 	_, mirror := p.Annotations[corev1.MirrorPodAnnotationKey]
-	return (mirror || p.Namespace == metav1.NamespaceSystem) &&
-		(strings.HasPrefix(p.Name, ControllerManager) || strings.HasPrefix(p.Name, "kube-apiserver"))
+	return (mirror || p.Namespace == metav1.NamespaceSystem) && isControlPlaneName(p.Name)
+}
+
+func isControlPlaneName(pod string) bool {
+	return strings.HasPrefix(pod, ControllerManager) || strings.HasPrefix(pod, "kube-apiserver")
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 // Key names an object within its kind.
@@ -42,6 +44,9 @@ type rank struct {
 
 func rankOf(obj Object) rank {
 	version, _ := strconv.ParseUint(obj.GetResourceVersion(), 10, 64) // a copy with none is the oldest
+	if pod, ok := obj.(*corev1.Pod); ok {
+		return rank{version, podDigest(pod)}
+	}
 	var encoded []byte
 	if m, ok := obj.(message); ok {
 		encoded, _ = m.Marshal() // the generated encoders have no failing path

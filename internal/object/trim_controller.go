@@ -9,9 +9,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// Idle reports whether a ReplicaSet neither wants nor has pods.
+func Idle(want *int32, have int32) bool { return want != nil && *want == 0 && have == 0 }
+
 // trimController reports false for a controller that neither has nor wants pods, such as an old ReplicaSet.
 func trimController(obj Object) bool {
-	idle := func(want *int32, have int32) bool { return want != nil && *want == 0 && have == 0 }
 	namespace := namespaceOf(obj)
 	switch o := obj.(type) {
 	case *appsv1.Deployment:
@@ -23,13 +25,13 @@ func trimController(obj Object) bool {
 	case *appsv1.ReplicaSet:
 		o.Spec = appsv1.ReplicaSetSpec{Replicas: o.Spec.Replicas, Selector: o.Spec.Selector, Template: trimTemplate(o.Spec.Template, namespace)}
 		o.Status = appsv1.ReplicaSetStatus{Replicas: o.Status.Replicas}
-		return !idle(o.Spec.Replicas, o.Status.Replicas)
+		return !Idle(o.Spec.Replicas, o.Status.Replicas)
 	case *corev1.ReplicationController:
 		if o.Spec.Template != nil {
 			*o.Spec.Template = trimTemplate(*o.Spec.Template, namespace)
 		}
 		o.Status = corev1.ReplicationControllerStatus{Replicas: o.Status.Replicas}
-		return !idle(o.Spec.Replicas, o.Status.Replicas)
+		return !Idle(o.Spec.Replicas, o.Status.Replicas)
 	case *appsv1.StatefulSet:
 		s := o.Spec
 		o.Spec = appsv1.StatefulSetSpec{

@@ -28,7 +28,10 @@ func decodeOptions() json.Options {
 		skip[[]corev1.VolumeMountStatus](),
 		skip[corev1.SecurityContext](),
 		skip[map[string][]byte](), // a ConfigMap's binaryData
-		shared[[]corev1.EnvVar](),
+		shared[corev1.EnvVarSource](),
+		shared[corev1.ResourceList](),
+		shared[[]corev1.ContainerPort](),
+		shared[[]corev1.PodCondition](),
 		shared[[]corev1.Toleration](),
 		shared[[]corev1.VolumeProjection](),
 		shared[corev1.Probe](),
@@ -153,8 +156,15 @@ func (r *reader) add(it item, kind object.Kind, objectType metav1.TypeMeta, data
 	if kind == object.Pods {
 		it.file.input.heldPods.Store(true)
 	}
-	obj := kind.Info().New()
-	fault := r.unmarshal(data, objectType, obj)
+	obj, added := r.quickly(kind, objectType, data)
+	if added {
+		return
+	}
+	var fault error
+	if obj == nil {
+		obj = kind.Info().New()
+		fault = r.unmarshal(data, objectType, obj)
+	}
 	err := decodeError(fault)
 	if err == nil {
 		obj.GetObjectKind().SetGroupVersionKind(objectType.GroupVersionKind())

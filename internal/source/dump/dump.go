@@ -92,6 +92,7 @@ type reader struct {
 	ctx     context.Context
 	sink    object.Sink
 	options json.Options
+	firsts  recent[object.First]
 	named   []*input
 	filling *batch
 	batches chan *batch
