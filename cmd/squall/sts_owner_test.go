@@ -162,6 +162,8 @@ status: {resources: [{group: apps, kind: StatefulSet, namespace: argo-replace, n
 			d.start(0, ownedBy(d.owner("RabbitmqCluster", "metadata: {name: db}\nspec: {persistence: {storage: 6Gi}}")))
 			d.refuses(resizeTo("20Gi"), "by itself", "set spec.persistence.storage to 20Gi")
 			d.refuses(d.recreate(ordered), "would undo spec.podManagementPolicy")
+			d.patch(ownerKinds["RabbitmqCluster"], "RabbitmqCluster", "db", `{"spec":{"persistence":{"storage":"20Gi"}}}`)
+			d.refuses(resizeTo("20Gi"), "says 20Gi already", "the operator's log")
 		},
 		"operator-claims": func(d *database) {
 			owner := d.owner("RedisReplication", "metadata: {name: db}\nspec: {}")

@@ -48,6 +48,17 @@ func windowCases() stsCases {
 				d.t.Error("the edit is lost")
 			}
 		},
+		"deleted-meanwhile": func(d *database) {
+			d.start(1)
+			sets := d.c.Client.AppsV1().StatefulSets(d.namespace)
+			d.proxy.before("PATCH persistentvolumeclaims/data-db-0", func() {
+				d.must(sets.Delete(d.t.Context(), "db", metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))
+				d.await("it to go", func() bool { _, err := sets.Get(d.t.Context(), "db", metav1.GetOptions{}); return err != nil })
+			})
+			d.squall(2, resizeTo("20Gi")...).says("someone else has deleted it")
+			d.squall(0, "resume", "db", "--yes").says("1 of 1 pod kept")
+			d.grown("20Gi")
+		},
 		"create-rejected": func(d *database) {
 			d.start(2)
 			var denyNew, denyAll atomic.Bool

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/squall-k8s/squall/internal/change"
@@ -47,6 +48,12 @@ func (s Sts) stopLines(r *change.Result, refusals []string) []string {
 	}
 	for _, pause := range r.Paused {
 		lines = append(lines, refWords(pause.Owner)+choose(pause.Guards, " stays paused, lest it replace the StatefulSet with its pods", " may still be paused"))
+	}
+	if slices.ContainsFunc(r.Refusals, func(r change.Reason) bool { return r.Cause == change.NotFound || r.Cause == change.BeingDeleted }) {
+		return []string{
+			"stopped: someone else has deleted it",
+			"if its pods still run, " + s.resume(r.Request) + " creates it again; to give up and remove the journal, add --abort",
+		}
 	}
 	if r.Exposed {
 		return append(lines, "the StatefulSet may be deleted: its pods and claims are kept, but nothing replaces a pod that dies",

@@ -78,6 +78,10 @@ func (s Sts) reasonWords(request change.Request, r change.Reason) (message, next
 	case change.Finalizers:
 		return "its finalizers could leave the pods with no owner for long, or clean up after it: " + names, "remove them for the time of the change, if their controller allows that"
 	case change.OperatorResizes:
+		if r.Have == r.Want && names == "" {
+			return "the operator of " + owner + " resizes its volumes by itself, and that resource says " + r.Have + " already",
+				"see that resource's status and the operator's log for why it has not"
+		}
 		return "the operator of " + owner + " resizes its volumes by itself" + choose(r.Have == "", "", " (that resource says "+r.Have+")"),
 			"set " + cmp.Or(r.Subject, "the size") + " to " + r.Want + choose(names == "", "", " and "+names+" to true") + " in that resource, and in Git"
 	case change.OperatorRestarts:
