@@ -104,7 +104,8 @@ func (p *apiProxy) takeWrites() (writes []string) {
 }
 
 func (d *database) arguments(args []string) []string {
-	return append(append([]string{"sts"}, args...), "-n", d.namespace, "--kubeconfig", d.proxy.kubeconfig)
+	// A test may hold a request for as long as another whole run takes.
+	return append(append([]string{"sts"}, args...), "--request-timeout", "3m", "-n", d.namespace, "--kubeconfig", d.proxy.kubeconfig)
 }
 
 // squall runs an sts command, and returns both its streams together.

@@ -35,6 +35,10 @@ func (c *Changer) poll(ctx context.Context, limit time.Duration, done func() (bo
 
 // retry repeats a request that got no verdict. It may have taken effect all the same, so each must be safe to repeat.
 func (c *Changer) retry(ctx context.Context, request func() error) (err error) {
+	// The time runs from the first failure, since a request that hangs would use it all up.
+	if err = request(); !transient(err) {
+		return err
+	}
 	_ = c.poll(ctx, c.timings.Retry, func() (bool, error) { // the request's own error says more
 		err = request()
 		return !transient(err), nil
