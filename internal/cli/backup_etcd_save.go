@@ -52,7 +52,7 @@ Exit status: 0 saved; 2 nothing was saved, or the snapshot was saved and pruning
 			return a.runEtcdSave(cmd.Context(), args[0], &options)
 		},
 	}
-	options.etcdStorage.addFlags(cmd)
+	options.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.AddFlagSet(etcdctl)
 	flags.IntVar(&options.keep, "keep", 0, "then remove all but the newest `N` that squall saved of this cluster, and the newest that verified")

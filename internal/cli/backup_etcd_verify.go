@@ -46,7 +46,7 @@ Exit status: 0 the newest snapshot restores; 1 it is damaged, there is none, or 
 			return a.runEtcdVerify(cmd.Context(), args[0], &options)
 		},
 	}
-	options.etcdStorage.addFlags(cmd)
+	options.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.Func("rpo", "exit 1 if the newest snapshot that restores is older than `AGE`, such as 7h or 2d", func(text string) (err error) {
 		options.RPO, err = declared.AgeOf(text)

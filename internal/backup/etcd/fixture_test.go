@@ -108,7 +108,10 @@ func packedBy(t *testing.T, program string, content []byte) []byte {
 }
 
 func write(t *testing.T, dir, name string, content []byte) string {
-	must(0, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+		t.Fatal(err)
+	}
 	return filepath.Join(dir, name)
 }
 

@@ -137,7 +137,7 @@ func (m *member) examine(ctx context.Context, user, password string) error {
 
 // plainly takes gRPC's wrapping off an error, and adds the likely remedy.
 func plainly(err error) error {
-	rpc, ok := err.(interface{ GRPCStatus() *status.Status }) //nolint:errorlint // one that is wrapped is in plain words already
+	rpc, ok := err.(interface{ GRPCStatus() *status.Status }) // one that is wrapped is in plain words already
 	if !ok {
 		return err
 	} else if rpc.GRPCStatus().Code() == codes.DeadlineExceeded {

@@ -130,8 +130,8 @@ func TestWhatCannotBeJudgedIsNoDamage(t *testing.T) {
 func TestNewestThatRestores(t *testing.T) {
 	const ours, theirs = "aaaaaaaaaaaa", "bbbbbbbbbbbb"
 	dir, now := t.TempDir(), time.Now()
-	name := func(hours time.Duration, cluster string) string {
-		return snapshotName(now.Add(-hours*time.Hour), cluster)
+	name := func(hours int, cluster string) string {
+		return snapshotName(now.Add(-time.Duration(hours)*time.Hour), cluster)
 	}
 	// The oldest is written last, as a copy may leave them.
 	write(t, dir, name(1, ours), sound()[:9000])

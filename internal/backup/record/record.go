@@ -94,7 +94,7 @@ func Parse(text []byte) (*Record, error) {
 		return nil, fmt.Errorf("line %d: it is cut short or is no JSON, so it is no record of `backup etcd`", 1+bytes.Count(text[:min(int(syntax.Offset), len(text))], []byte("\n")))
 	case r.Kind != kind:
 		return nil, fmt.Errorf("it is no record of `backup etcd`, which has the kind %s", kind)
-	case r.Version < 1 || r.Version > Version:
+	case r.Version > Version || r.Version < 1 && err == nil:
 		return nil, fmt.Errorf("it has format version %d, and this squall reads version %d", r.Version, Version)
 	case err != nil:
 		return nil, err
