@@ -147,7 +147,8 @@ func TestReplicaMySQL(t *testing.T) {
 		follower.exec("STOP REPLICA", "CHANGE REPLICATION SOURCE TO SOURCE_DELAY=3600", "START REPLICA")
 		source.write()
 		follower.await("Replica_SQL_Running_State", "_DELAY")
-		wantReplica(t, "0 healthy/following", append(both, "--max-lag", "0s")...)
+		wantReplica(t, "0 lagging/delayed", append(both, "--max-lag", "10m", "--watch", "1m")...)
+		wantReplica(t, "0 healthy/following", append(both, "--max-lag", "2h")...)
 		follower.exec("STOP REPLICA", "CHANGE REPLICATION SOURCE TO SOURCE_DELAY=0")
 	})
 	scenario("errant transaction, then an applier error", source.port, byGTID, func(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -17,7 +18,7 @@ func TestReplicaPostgres(t *testing.T) {
 	in := installPostgres(t)
 	for name, run := range map[string]func(*testing.T, *postgresInstall){
 		"no slot": postgresWithoutSlot, "slot": postgresWithSlot, "shut down": postgresShutDown, "replay": postgresReplay,
-		"archive": postgresArchive, "cascade": postgresCascade, "failover": postgresFailover, "wrong servers and rights": postgresWrongServers,
+		"frozen": postgresFrozen, "archive": postgresArchive, "cascade": postgresCascade, "failover": postgresFailover, "wrong servers and rights": postgresWrongServers,
 	} {
 		t.Run(name, func(t *testing.T) { run(t, in) })
 	}
@@ -100,7 +101,7 @@ func postgresShutDown(t *testing.T, in *postgresInstall) {
 	primary.query("CHECKPOINT")
 	wantWALMargin(t, wantReplica(t, "1 can-resume/disconnected", bySlot...), 3, 5)
 	wantReplica(t, "1 can-resume/disconnected?replica-unread", append(bySlot, standby.url("monitor"))...)
-	wantReplicaError(t, "--slot", standby.against(primary)...)
+	wantReplicaError(t, "add --slot one", standby.against(primary)...)
 	wantReplica(t, "1 unknown/slot-missing", "--source", primary.url("monitor"), "--slot", "two")
 	standby.start()
 
@@ -170,7 +171,27 @@ func postgresReplay(t *testing.T, in *postgresInstall) {
 		primary.write()
 		return standby.query("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'RecoveryApplyDelay'") == "1"
 	})
-	wantReplica(t, "0 healthy/following", strict...)
+	wantReplica(t, "0 lagging/delayed", append(strict, "--watch", "1m")...)
+	wantReplica(t, "0 healthy/following", standby.against(primary, "--max-lag", "2h")...)
+}
+
+// postgresFrozen has a receiver that says "streaming" after the source has dropped it.
+func postgresFrozen(t *testing.T, in *postgresInstall) {
+	primary := in.primary(t)
+	standby := primary.standby(primary.port, "")
+	standby.catchesUp(primary)
+	receiver, err := strconv.Atoi(standby.query("SELECT pid FROM pg_stat_wal_receiver"))
+	dbMust(t, err)
+	dbMust(t, syscall.Kill(receiver, syscall.SIGSTOP))
+	func() {
+		defer func() { dbMust(t, syscall.Kill(receiver, syscall.SIGCONT)) }()
+		primary.await("count(pg_terminate_backend(pid)) = 0 FROM pg_stat_replication")
+		wantReplica(t, "1 lagging/stalled", standby.against(primary)...)
+		primary.fill(3)
+		primary.query("CHECKPOINT")
+		wantReplica(t, "1 needs-rebuild/purged", standby.against(primary)...)
+	}()
+	standby.logs(walRemoved)
 }
 
 func postgresArchive(t *testing.T, in *postgresInstall) {

@@ -34,11 +34,13 @@ It only reads, and connects only to the URLs that you give: mysql://, postgres:/
 
 States:
   healthy        it follows the source, within --max-lag
-  lagging        it follows, but is further behind (medium, or high if you give --max-lag)
+  lagging        it follows, but is further behind (medium; high if you give --max-lag; low if it is set to delay)
   can-resume     it is stopped, and the source has all that it needs (high)
   blocked        the same, but a fault must be mended first (high)
   needs-rebuild  the source has dropped what it needs, or their histories differ (critical)
   unknown        a grant or some evidence is lacking (exit 3, or high if it is stopped)
+
+A PostgreSQL standby that is shut down is judged by its slot: give --source and --slot.
 
 Credentials come from SQUALL_REPLICA_USER and SQUALL_REPLICA_PASSWORD, SQUALL_SOURCE_USER and
 SQUALL_SOURCE_PASSWORD, or else from where the client finds them: ~/.my.cnf and MYSQL_PWD, or PGUSER,
@@ -56,8 +58,9 @@ TLS is set in the URL, as in ?ssl-mode=VERIFY_CA&ssl-ca=FILE or ?sslmode=verify-
 	flags.StringVar(&options.Source, "source", "", "the `URL` of the server that it replicates from; without it, little can be known")
 	flags.StringVar(&options.Slot, "slot", "", "for a PostgreSQL standby that is shut down: the `NAME` of its slot on the source")
 	flags.StringVar(&options.channel, "channel", "", "for MySQL: judge only the channel with this `NAME`")
-	flags.DurationVar(&options.MaxLag, "max-lag", time.Minute, "the most that a healthy replica trails by, beyond a delay that it is set to keep")
-	flags.DurationVar(&options.Watch, "watch", 3*time.Second, "how long to watch a replica that is behind or not connected, to see if it moves")
+	flags.DurationVar(&options.MaxLag, "max-lag", time.Minute, "the most that a healthy replica trails by")
+	// The default outlasts the 5 s that a PostgreSQL standby waits between tries to connect.
+	flags.DurationVar(&options.Watch, "watch", 6*time.Second, "how long to watch a replica that is behind or not connected, to see if it moves")
 	flags.DurationVar(&options.Timeout, "timeout", 10*time.Second, "when to give up on a connection or a query")
 	options.format = addFormat(cmd)
 	options.failOn = addChoice(cmd, "fail-on", "", finding.High.String(), finding.SeverityNames(), "exit 1 on a verdict at or above `SEVERITY`")

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/squall-k8s/squall/internal/finding"
 )
 
 func reassures(v Verdict) bool {
@@ -25,7 +27,7 @@ func TestMySQLNeverReassuresWithoutTheTransactions(t *testing.T) {
 		if v := pair.judge(); v.State != Unknown {
 			t.Fatalf("with no source it is %s", v.State)
 		}
-		pair.source = &mysqlSource{uuid: uuidA, id: "1", logBin: true, gtidOn: true, purged: purged, executed: purged.Union(executed).Union(retrieved)}
+		pair.source = &mysqlSource{uuid: uuidA, id: "1", logBin: true, gtidMode: "ON", purged: purged, executed: purged.Union(executed).Union(retrieved)}
 		lost := false
 		for gtid := range naivePurged {
 			lost = lost || !naiveExecuted[gtid] && (!naiveRetrieved[gtid] || c.applierErrno == 13121)
@@ -82,6 +84,64 @@ func TestMySQLIdentity(t *testing.T) {
 	} {
 		if source.feeds(c.channel) != c.want {
 			t.Errorf("%s: want %v", name, c.want)
+		}
+	}
+}
+
+// The sizes are those of MySQL 8.4, whose replica was at 423 when it had all.
+func TestEncryptedLogEndsBeforeItsSize(t *testing.T) {
+	for _, r := range []row{{"file_size": "935", "encrypted": "Yes"}, {"file_size": "423", "encrypted": "No"}, {"file_size": "423"}} {
+		if end := logEnd(r); end.offset != 423 {
+			t.Errorf("%v ends at %d, want 423", r, end.offset)
+		}
+	}
+}
+
+func TestMySQLByPositionBeforeItsFirstConnection(t *testing.T) {
+	at := position{"binlog.000005", 4}
+	fresh := channel{sourceAddress: "db:3306", received: at, applied: at, executed: GTIDSet{{uuid: uuidB}: {{1, 5}}}}
+	v := mysqlPair{channel: fresh, first: fresh, sole: true, gtidMode: "ON", assignsGTIDs: true, source: &mysqlSource{uuid: uuidA, id: "1",
+		address: "db:3306", logBin: true, gtidMode: "OFF", logs: []position{{at.file, 687}}, retention: time.Hour}}.judge()
+	if v.State != CanResume || v.Margin.Time == nil || *v.Margin.Time != time.Hour || len(v.Warnings) > 0 {
+		t.Errorf("got %+v, want it to resume, with an hour's margin and no warning", v)
+	}
+}
+
+func TestMySQLGTIDModesByPosition(t *testing.T) {
+	at := position{"binlog.000001", 423}
+	stopped := channel{sourceUUID: uuidA, receiver: "No", applier: "No", received: at, applied: at}
+	for _, c := range []struct {
+		replica, source string
+		assigns, hidden bool
+		want            State
+	}{
+		{"OFF", "OFF_PERMISSIVE", false, false, CanResume},
+		{"OFF", "ON_PERMISSIVE", false, false, Unknown},
+		{"ON", "ON_PERMISSIVE", false, true, CanResume},
+		{"ON", "OFF", false, false, Blocked},
+		{"ON", "OFF", true, false, CanResume},
+		{"ON", "OFF_PERMISSIVE", false, true, Unknown},
+	} {
+		pair := mysqlPair{channel: stopped, first: stopped, gtidMode: c.replica, assignsGTIDs: c.assigns, assignsGTIDsHidden: c.hidden,
+			source: &mysqlSource{uuid: uuidA, id: "1", logBin: true, gtidMode: c.source, logs: []position{at}}}
+		if v := pair.judge(); v.State != c.want {
+			t.Errorf("%+v: got %s", c, v.State)
+		}
+	}
+}
+
+// A standby that has received all needs nothing more from the source, however slowly it replays.
+func TestNoMarginRaisesLagOnlyWhileThereIsMoreToReceive(t *testing.T) {
+	const size = 1 << 20
+	source := &postgresServer{SegmentSize: size, ControlTimeline: 1, Flushed: size + 900, Senders: []walSender{{PID: 1}}, segments: []segment{{1, size}}}
+	for received, want := range map[lsn]finding.Severity{size + 900: finding.Medium, size + 500: finding.High} {
+		standby := postgresServer{SegmentSize: size, ControlTimeline: 1, Standby: true, Received: received, Replayed: size + 100,
+			HasUpstream: new(true), Receiver: &walReceiver{Status: "streaming"}}
+		first := standby
+		first.Received = size + 200
+		v := postgresPair{postgresServer: &standby, first: &first, source: source}.judge()
+		if got := v.Severity(finding.Medium); v.Reason != Behind || got != want {
+			t.Errorf("having received %s it is %s and %s, want %s", received, v.Reason, got, want)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 const (
 	grantClient       = "GRANT REPLICATION CLIENT ON *.*"
 	grantStatusTables = "GRANT SELECT ON performance_schema.replication_connection_status"
+	grantApplierTable = "GRANT SELECT ON performance_schema.replication_applier_configuration"
 )
 
 // checkMySQL reads the replica, the source, and the replica again. Both move on meanwhile, so only the first
@@ -41,7 +42,7 @@ func checkMySQL(ctx context.Context, replicaTarget, sourceTarget *target, option
 		return nil, err
 	}
 	common := mysqlPair{noSource: Note{Kind: NoSource}, replicaUUID: replica.variables["server_uuid"], sole: len(first) == 1,
-		replicaID: replica.variables["server_id"], gtidOff: replica.variables["gtid_mode"] == "OFF",
+		replicaID: replica.variables["server_id"], gtidMode: replica.variables["gtid_mode"],
 		relayRecovery: replica.variables["relay_log_recovery"], maxLag: options.MaxLag}
 	if first, err = chooseChannels(first, replica.address, options.Channel); err != nil {
 		return nil, err
@@ -63,8 +64,14 @@ func checkMySQL(ctx context.Context, replicaTarget, sourceTarget *target, option
 	if err != nil && !errors.Is(err, errDenied) {
 		return nil, err
 	}
+	receivedHidden := err != nil
+	assigning, err := replica.assigningGTIDs(ctx)
+	if err != nil && !errors.Is(err, errDenied) {
+		return nil, err
+	}
 	for _, pair := range pairs {
-		pair.lastReceived, pair.lastReceivedHidden = received[pair.name], err != nil
+		pair.lastReceived, pair.lastReceivedHidden = received[pair.name], receivedHidden
+		pair.assignsGTIDs, pair.assignsGTIDsHidden = assigning[pair.name], err != nil
 		result.Verdicts = append(result.Verdicts, pair.judge())
 	}
 	return result, nil

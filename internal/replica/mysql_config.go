@@ -44,6 +44,9 @@ func mysqlConfig(t *target) (*mysql.Config, error) {
 		config.User = login.Username
 	}
 	config.Passwd = cmp.Or(t.password, settings["password"], os.Getenv("MYSQL_PWD"))
+	if password, given := t.url.User.Password(); given && !t.params.Has("password") {
+		config.Passwd = password // "root:@" is an account with none, whatever the option files hold for another
+	}
 	config.Logger = &mysql.NopLogger{}
 	if err := configureTLS(config, t.url.Hostname(), settings); err != nil {
 		return nil, fmt.Errorf("set up TLS to the %s: %w", t.role, err)

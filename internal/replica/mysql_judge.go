@@ -14,13 +14,14 @@ type mysqlPair struct {
 	source   *mysqlSource
 	noSource Note
 	// sole says that the replica has no other channel.
-	sole                   bool
-	replicaUUID, replicaID string
-	relayRecovery          string
-	gtidOff                bool
-	lastReceived           time.Time
-	lastReceivedHidden     bool
-	maxLag                 time.Duration
+	sole                             bool
+	replicaUUID, replicaID           string
+	relayRecovery                    string
+	gtidMode                         string
+	assignsGTIDs, assignsGTIDsHidden bool
+	lastReceived                     time.Time
+	lastReceivedHidden               bool
+	maxLag                           time.Duration
 }
 
 func (p mysqlPair) fed() bool { return p.source != nil && p.source.feeds(p.channel) }
@@ -109,7 +110,7 @@ func (p mysqlPair) judgeLag(v *Verdict, proven bool) {
 	case p.source != nil && !p.fed():
 		v.conclude(Unknown, OtherSource, proven)
 	default:
-		v.conclude(Healthy, Following, proven)
+		v.concludeOnTime(p.maxLag, proven)
 	}
 }
 

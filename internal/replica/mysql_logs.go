@@ -2,6 +2,7 @@ package replica
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -40,10 +41,15 @@ func (p mysqlPair) compare(v *Verdict) (fault Reason, proven bool) {
 	if !p.sole {
 		extra = extra.from(p.replicaUUID) // the rest may have come by another channel
 	}
-	if len(extra) > 0 {
+	if len(extra) > 0 && !p.assignsGTIDs { // those that it assigns are on no source
 		v.warn(Errant, extra.String())
 	}
-	if !s.logBin || p.autoPosition && !s.gtidOn || p.gtidOff && s.gtidOn {
+	if !s.logBin {
+		v.saw(sourceRole, "log_bin", "OFF")
+		return SourceSettings, false
+	}
+	if p.autoPosition && s.gtidMode != "ON" || p.gtidMode == "OFF" && strings.HasPrefix(s.gtidMode, "ON") {
+		p.describeModes(v)
 		return SourceSettings, false
 	}
 	if s.logs == nil {
@@ -60,8 +66,21 @@ func (p mysqlPair) compare(v *Verdict) (fault Reason, proven bool) {
 			v.saw(sourceRole, "server_id", s.id)
 			return SameServerID, proven
 		}
+		if p.receiver != "Yes" && p.gtidMode == "ON" && strings.HasPrefix(s.gtidMode, "OFF") && !p.assignsGTIDs {
+			p.describeModes(v)
+			if !p.assignsGTIDsHidden {
+				return SourceSettings, proven
+			}
+			v.lacks(ReplicaGrant, grantApplierTable)
+			return "", false
+		}
 	}
 	return fault, proven
+}
+
+func (p mysqlPair) describeModes(v *Verdict) {
+	v.saw(replicaRole, "gtid_mode", p.gtidMode)
+	v.saw(sourceRole, "gtid_mode", p.source.gtidMode)
 }
 
 func (p mysqlPair) compareGTIDs(v *Verdict) (fault Reason, proven bool) {
@@ -112,8 +131,8 @@ func (p mysqlPair) comparePositions(v *Verdict) (fault Reason, proven bool) {
 		return Purged, false
 	case end.before(p.first.received), earlier >= 0 && s.logs[earlier].offset > 0 && s.logs[earlier].before(p.first.received):
 		return Ahead, false
-	case s.logIndex(next) < 0 && (earlier < 0 || !end.before(next)): // else it is in a log that began after the list was read
-		if s.gtidOn && len(p.executed) > 0 && len(s.purged) > 0 && s.purged.Within(p.executed) {
+	case s.logIndex(next) < 0 && !end.before(next): // else it is in a log that began after the list was read
+		if s.gtidMode == "ON" && len(p.executed) > 0 && len(s.purged) > 0 && s.purged.Within(p.executed) {
 			return PositionPurged, true
 		}
 		return Purged, false
@@ -133,7 +152,7 @@ func (p mysqlPair) comparePositions(v *Verdict) (fault Reason, proven bool) {
 func (p mysqlPair) measureMargin(v *Verdict) {
 	s := p.source
 	margin := Margin{Setting: s.retentionSetting}
-	inNewest := s.logs != nil && p.sourceUUID == s.uuid && p.next().sequence() >= s.logs[len(s.logs)-1].sequence()
+	inNewest := s.logs != nil && (p.sourceUUID == s.uuid || !p.autoPosition) && p.next().sequence() >= s.logs[len(s.logs)-1].sequence()
 	switch {
 	case s.retention == 0:
 		margin.Unlimited = true

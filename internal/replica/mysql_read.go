@@ -55,8 +55,8 @@ type channel struct {
 
 // mysqlSource is what a source has.
 type mysqlSource struct {
-	uuid, id, address string
-	logBin, gtidOn    bool
+	uuid, id, address, gtidMode string
+	logBin                      bool
 	// committing are in the log, and may be on a replica, but are not yet in executed.
 	executed, committing, purged GTIDSet
 	// logs are the ends of its binary logs, oldest first, or nil if the user may not list them.
@@ -136,11 +136,21 @@ func (s *mysqlSession) lastReceived(ctx context.Context) (map[string]time.Time, 
 	return times, err
 }
 
+// assigningGTIDs returns the channels that give a GTID to a transaction that has none, as they can since 8.0.23.
+func (s *mysqlSession) assigningGTIDs(ctx context.Context) (map[string]bool, error) {
+	rows, err := s.query(ctx, "SELECT * FROM performance_schema.replication_applier_configuration")
+	channels := map[string]bool{}
+	for _, r := range rows {
+		channels[r["channel_name"]] = cmp.Or(r["assign_gtids_to_anonymous_transactions_type"], "OFF") != "OFF"
+	}
+	return channels, err
+}
+
 var ownerPattern = regexp.MustCompile(`#\d+`)
 
 func (s *mysqlSession) source(ctx context.Context) (*mysqlSource, error) {
 	source := &mysqlSource{uuid: s.variables["server_uuid"], id: s.variables["server_id"], address: s.address,
-		logBin: s.variables["log_bin"] == "ON", gtidOn: s.variables["gtid_mode"] == "ON"}
+		logBin: s.variables["log_bin"] == "ON", gtidMode: s.variables["gtid_mode"]}
 	source.retention, source.retentionSetting = retentionOf(s.variables)
 	// SHOW VARIABLES would cut long sets short. A transaction goes from owned to executed, so that is the order to read in.
 	for _, variable := range []struct {
@@ -167,9 +177,19 @@ func (s *mysqlSession) source(ctx context.Context) (*mysqlSource, error) {
 		return nil, err
 	}
 	for _, r := range rows {
-		source.logs = append(source.logs, position{r["log_name"], number(r["file_size"])})
+		source.logs = append(source.logs, logEnd(r))
 	}
 	return source, nil
+}
+
+// logEnd reads a row of SHOW BINARY LOGS. An encrypted log has a header that its size counts and positions do not.
+func logEnd(r row) position {
+	const encryptionHeader = 512
+	end := position{r["log_name"], number(r["file_size"])}
+	if r["encrypted"] == "Yes" {
+		end.offset = max(end.offset-encryptionHeader, 0)
+	}
+	return end
 }
 
 func retentionOf(variables row) (retention time.Duration, setting string) {

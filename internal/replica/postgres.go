@@ -32,8 +32,10 @@ func checkPostgres(ctx context.Context, replicaTarget, sourceTarget *target, opt
 	switch {
 	case err != nil && options.Slot != "":
 		return checkSlot(ctx, sourceConfig, options, []Note{{ReplicaUnread, err.Error()}})
+	case errors.As(err, &unreachableError{}):
+		return nil, fmt.Errorf("%w\n%s", err, shutDownAdvice(ctx, sourceConfig, options))
 	case err != nil:
-		return nil, fmt.Errorf("%w\na standby that is shut down can be judged by its slot, with --source and --slot", err)
+		return nil, err
 	}
 	defer replica.close(ctx)
 	result = &Result{Engine: PostgreSQL, Replica: replica.server()}

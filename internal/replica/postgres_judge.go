@@ -2,7 +2,6 @@ package replica
 
 import (
 	"cmp"
-	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,13 +29,19 @@ func (p postgresPair) replayedAll() bool { return p.source != nil && p.replayed(
 // seeking says that it is set to stream, or may be.
 func (p postgresPair) seeking() bool { return p.HasUpstream == nil || *p.HasUpstream }
 
+// cutOff says that it has asked for WAL that the source has removed.
+func (p postgresPair) cutOff() bool {
+	s := p.source
+	return s != nil && s.segments != nil && p.Received != 0 && p.end() < oldestWAL(s.segments, s.end(), s.SegmentSize)
+}
+
 // settled says that a moment more will not change the verdict.
 func (p postgresPair) settled() bool {
 	switch {
 	case !p.Standby, p.Receiver != nil && p.Receiver.Status == "":
 		return true
 	case !p.streaming():
-		return p.Paused || !p.seeking() && !p.Restores
+		return p.Paused || !p.Restores && (!p.seeking() || p.cutOff())
 	case p.source == nil:
 		return p.Paused || p.AwaitsDelay || p.replayed(p.first.end())
 	}
@@ -56,6 +61,11 @@ func (p postgresPair) attached() bool {
 	return slices.ContainsFunc(p.source.Senders, func(s walSender) bool { return strings.HasPrefix(s.Name, name) })
 }
 
+// dropped says that the source has ended the connection, and the receiver has yet to notice.
+func (p postgresPair) dropped() bool {
+	return p.source != nil && p.streaming() && !p.attached() && p.Receiver.upstream() == p.source.address && p.end() == p.first.end()
+}
+
 func (p postgresPair) judge() Verdict {
 	v := Verdict{Slot: p.SlotName, Delay: seconds(p.Delay)}
 	p.describe(&v)
@@ -68,8 +78,8 @@ func (p postgresPair) judge() Verdict {
 	switch {
 	case p.source == nil:
 		v.Gaps = append(v.Gaps, p.noSource)
-	case p.streaming() && !p.attached():
-		v.lacks(SourceUnconfirmed, net.JoinHostPort(p.Receiver.Host, strconv.Itoa(p.Receiver.Port)))
+	case p.streaming() && !p.attached() && !p.dropped():
+		v.lacks(SourceUnconfirmed, p.Receiver.upstream())
 	default:
 		fault, proven = p.compare(&v)
 	}
@@ -128,6 +138,8 @@ func (p postgresPair) replayAge() *time.Duration {
 func (p postgresPair) judgeLag(v *Verdict, proven bool) {
 	age := p.replayAge()
 	switch {
+	case p.dropped():
+		v.conclude(Lagging, Stalled, proven)
 	case p.replayedAll() && proven:
 		v.Lag = new(time.Duration(0))
 		v.conclude(Healthy, Following, proven)
@@ -141,13 +153,13 @@ func (p postgresPair) judgeLag(v *Verdict, proven bool) {
 		if age != nil {
 			v.Lag = new(min(*age, v.Delay))
 		}
-		v.conclude(Healthy, Following, proven)
+		v.concludeOnTime(p.maxLag, proven)
 	case age == nil || *age > v.Delay+p.maxLag:
 		v.Lag = age
 		v.conclude(Lagging, Behind, proven)
 	default:
 		v.Lag = age
-		v.conclude(Healthy, Following, proven)
+		v.concludeOnTime(p.maxLag, proven)
 	}
 }
 

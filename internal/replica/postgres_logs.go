@@ -29,6 +29,7 @@ func (p postgresPair) compare(v *Verdict) (fault Reason, proven bool) {
 	}
 	if kept {
 		v.Margin = s.margin(next, held)
+		v.Margin.CaughtUp = p.streaming() && p.attached() && p.end() >= s.end()
 	}
 	switch {
 	case fault != "" || p.streaming():

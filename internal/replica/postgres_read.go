@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
+	"strconv"
 )
 
 // postgresServer is what a primary or a standby says of itself. Times are in seconds.
@@ -32,6 +34,8 @@ type postgresServer struct {
 	Receiver                      *walReceiver
 	Senders                       []walSender
 	Slots                         []slot
+	// address is the one that the user gave.
+	address string
 	// segments is nil if the user may not list them, and history if it may not read that.
 	segments []segment
 	history  history
@@ -43,6 +47,8 @@ type walReceiver struct {
 	PID, Port                        int
 	Timeline                         uint32
 }
+
+func (r *walReceiver) upstream() string { return net.JoinHostPort(r.Host, strconv.Itoa(r.Port)) }
 
 type walSender struct {
 	PID         int
@@ -87,15 +93,15 @@ const statusQuery = `SELECT json_build_object(
 	'HasTarget', EXISTS (SELECT FROM pg_settings WHERE name ~ '^recovery_target(_lsn|_name|_time|_xid)?$' AND setting <> ''),
 	'TargetTimeline', current_setting('recovery_target_timeline'),
 	'Receiver', (SELECT json_build_object('PID', pid, 'Status', status, 'Host', sender_host, 'Port', sender_port, 'Timeline', received_tli,
-		'Name', substring(conninfo FROM ' application_name=''?([[:alnum:]_.-]*)'),
-		'FallbackName', substring(conninfo FROM ' fallback_application_name=''?([[:alnum:]_.-]*)')) FROM pg_stat_wal_receiver),
+		'Name', substring(conninfo FROM ' application_name=''?([A-Za-z0-9_.-]*)'),
+		'FallbackName', substring(conninfo FROM ' fallback_application_name=''?([A-Za-z0-9_.-]*)')) FROM pg_stat_wal_receiver),
 	'Senders', (SELECT json_agg(json_build_object('PID', pid, 'Name', application_name, 'State', state, 'Replayed', replay_lsn,
 		'Lag', extract(epoch FROM replay_lag))) FROM pg_stat_replication),
 	'Slots', (SELECT json_agg(to_jsonb(s) || jsonb_build_object('idle', extract(epoch FROM now() - (to_jsonb(s) ->> 'inactive_since')::timestamptz))
 		ORDER BY slot_name) FROM pg_replication_slots s))`
 
 func (s *postgresSession) status(ctx context.Context) (*postgresServer, error) {
-	server := &postgresServer{}
+	server := &postgresServer{address: s.address}
 	if err := selectJSON(ctx, s, statusQuery, server); err != nil {
 		return nil, err
 	}

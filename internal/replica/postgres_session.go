@@ -84,6 +84,9 @@ type postgresSession struct {
 	timeout time.Duration
 }
 
+// unreachableError is for a server that gave no answer, and so may be shut down.
+type unreachableError struct{ error }
+
 func openPostgres(ctx context.Context, as role, config *pgconn.Config, timeout time.Duration) (*postgresSession, error) {
 	_, address := pgconn.NetworkAddress(config.Host, config.Port)
 	s := &postgresSession{peer: peer{as, address, []string{config.Password}}, timeout: timeout}
@@ -95,7 +98,7 @@ func openPostgres(ctx context.Context, as role, config *pgconn.Config, timeout t
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 			err = refusal
 		} else if dial, ok := errors.AsType[*net.OpError](err); ok {
-			err = dial
+			return nil, unreachableError{s.failed("connect to", dial)}
 		} else if tries := strings.Split(err.Error(), "\n"); !errors.Is(err, context.DeadlineExceeded) {
 			err = errors.New(strings.TrimSpace(tries[len(tries)-1]))
 		}

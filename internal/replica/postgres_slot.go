@@ -50,6 +50,29 @@ func checkSlot(ctx context.Context, config *pgconn.Config, options Options, gaps
 	return &Result{Engine: PostgreSQL, Source: source.server(), Verdicts: []Verdict{verdict}}, nil
 }
 
+// shutDownAdvice names the slots that a standby which does not answer may have. It picks none, as nothing on the
+// source tells whose a slot is.
+func shutDownAdvice(ctx context.Context, config *pgconn.Config, options Options) string {
+	const general = "a standby that is shut down can be judged by its slot, with --source and --slot"
+	if config == nil {
+		return general
+	}
+	source, _, err := readPostgresSource(ctx, config, options)
+	if err != nil {
+		return general
+	}
+	var flags []string
+	for _, held := range source.Slots {
+		if held.Type == "physical" && held.PID == 0 {
+			flags = append(flags, "--slot "+held.Name)
+		}
+	}
+	if flags == nil {
+		return "if it is shut down, start it and check again: the source has no idle slot to tell how far it got"
+	}
+	return "if it is shut down, judge it by its slot on the source: add " + strings.Join(flags, " or ")
+}
+
 func (s slotView) sender() *walSender {
 	held := s.slot(s.name)
 	if i := slices.IndexFunc(s.Senders, func(sender walSender) bool { return held != nil && sender.PID == held.PID }); i >= 0 {

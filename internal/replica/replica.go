@@ -25,7 +25,7 @@ type Options struct {
 	Slot string
 	// Channel is the one MySQL channel to judge, or nil for all. The default channel's name is empty.
 	Channel *string
-	// MaxLag is the most that a healthy replica trails by, beyond the delay that it is set to keep.
+	// MaxLag is the most that a healthy replica trails by.
 	MaxLag time.Duration
 	// Watch is how long a replica gets to reach the point at which its source was.
 	Watch time.Duration

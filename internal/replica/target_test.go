@@ -51,6 +51,7 @@ func TestCredentials(t *testing.T) {
 	want(replicaRole, "mysql://u@db.invalid?defaults-file="+writeFile(t, filepath.Join(home, "empty"), ""), "u:env@db.invalid:3306")
 	writeFile(t, filepath.Join(home, ".my.cnf"), "[client]\nuser=file\npassword=filed\nhost=other.invalid\nport=1\nsocket=/other\n")
 	want(replicaRole, "mysql://db.invalid", "file:filed@db.invalid:3306")
+	want(replicaRole, "mysql://root:@db.invalid", "root:@db.invalid:3306")
 	want(replicaRole, "mysql://[::1]:7", "file:filed@[::1]:7")
 
 	writeFile(t, filepath.Join(home, ".pgpass"), "db.invalid:5432:postgres:a:of-a\ndb.invalid:5432:postgres:b:of-b\n")

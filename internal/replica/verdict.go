@@ -29,6 +29,7 @@ type Reason string
 const (
 	Following      Reason = "following"
 	Behind         Reason = "behind"
+	Delayed        Reason = "delayed"
 	Stalled        Reason = "stalled"
 	ArchiveOnly    Reason = "archive-only"
 	Restoring      Reason = "restoring"
@@ -60,7 +61,7 @@ const (
 )
 
 func (r Reason) stopped() bool {
-	return !slices.Contains([]Reason{Following, Behind, Stalled, ArchiveOnly, Restoring, OtherSource, StatusHidden, SlotUnused, ReplayingLocal}, r)
+	return !slices.Contains([]Reason{Following, Behind, Delayed, Stalled, ArchiveOnly, Restoring, OtherSource, StatusHidden, SlotUnused, ReplayingLocal}, r)
 }
 
 // Verdict is the judgement of one stream of changes.
@@ -87,6 +88,8 @@ type Margin struct {
 	Unlimited bool
 	Time      *time.Duration
 	Bytes     *int64
+	// CaughtUp says that the replica streams and has received all, so the margin runs only once it stops doing so.
+	CaughtUp bool
 }
 
 // Spent says that the source is free to drop it now.
@@ -142,11 +145,11 @@ func (v *Verdict) Severity(lagging finding.Severity) finding.Severity {
 	switch {
 	case v.State == NeedsRebuild:
 		return finding.Critical
-	case v.Reason.stopped(), v.Reason == Stalled, v.State == Lagging && v.Margin.Spent():
+	case v.Reason.stopped(), v.Reason == Stalled, v.State == Lagging && v.Margin.Spent() && !v.Margin.CaughtUp:
 		return finding.High
-	case v.State == Lagging:
+	case v.State == Lagging && v.Reason != Delayed:
 		severity = lagging
-	case v.Margin.Spent():
+	case v.Reason == Delayed, v.Margin.Spent():
 		severity = finding.Low
 	}
 	if len(v.Warnings) > 0 {
@@ -183,6 +186,16 @@ func (v *Verdict) conclude(state State, reason Reason, proven bool) {
 		v.Margin = Margin{}
 	}
 	v.State, v.Reason = state, reason
+}
+
+// concludeOnTime is for a replica that has more to apply, and is no later than its delay and maxLag together allow.
+// One that holds changes back for longer than maxLag does so on purpose, but its data is no fresher for that.
+func (v *Verdict) concludeOnTime(maxLag time.Duration, proven bool) {
+	if v.Lag != nil && *v.Lag > maxLag || v.Delay > maxLag && (proven || v.Lag != nil && *v.Lag > 0) {
+		v.conclude(Lagging, Delayed, proven)
+		return
+	}
+	v.conclude(Healthy, Following, proven)
 }
 
 // Incomplete says that the state is not known, or that a server that was named was not read.

@@ -55,8 +55,13 @@ func (v replicaWords) cause() string {
 			return "It did not catch up while it was watched, and how far it is behind cannot be measured."
 		}
 		return "It runs, but is " + v.behind() + "."
+	case replica.Delayed:
+		if v.Lag == nil || *v.Lag < time.Second {
+			return "It holds back changes that it has received."
+		}
+		return "It holds back changes that it has received, and is " + v.behind() + "."
 	case replica.Stalled:
-		return "It looks connected, but received nothing while it was watched, though the source has more."
+		return "It looks connected, but nothing arrived while it was watched, and the source has more or has dropped the connection."
 	case replica.ArchiveOnly:
 		return "It follows a WAL archive and does not stream" + choose(v.State == replica.Lagging, ", and has yet to replay segments that the source has finished.", ". squall cannot read the archive.")
 	case replica.Restoring:
@@ -82,7 +87,7 @@ func (v replicaWords) cause() string {
 	case replica.ApplierError:
 		return "The applier has stopped" + mysqlError(v.Errno) + "."
 	case replica.SourceSettings:
-		return "The source cannot serve it: log_bin is off there, or its gtid_mode does not suit the replica's."
+		return "The source's log_bin or gtid_mode does not suit it."
 	case replica.SameServerID:
 		return "It has the same server_id as the source, so its receiver will not start."
 	case replica.PositionPurged:
@@ -129,8 +134,8 @@ func (v replicaWords) margin() string {
 	switch {
 	case m.Unlimited:
 		return "no limit. The source keeps its " + v.term("binary logs until someone purges them", "WAL for the slot until its disk is full") + " (" + m.Setting + ")."
-	case m.Spent() && v.State == replica.Healthy:
-		return "none. If it stops, the source's next " + v.term("log rotation", "checkpoint") + " may remove what it needs (" + m.Setting + ")."
+	case m.Spent() && (m.CaughtUp || v.State == replica.Healthy):
+		return "none. If it loses its connection, the source's next " + v.term("log rotation", "checkpoint") + " may remove what it needs (" + m.Setting + ")."
 	case m.Spent():
 		return "none. The source's next " + v.term("log rotation or restart", "checkpoint") + " may remove what it needs (" + m.Setting + ")."
 	}
