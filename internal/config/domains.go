@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/squall-k8s/squall/internal/declared"
 )
@@ -14,7 +17,7 @@ import (
 var (
 	kindName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,62}$`)
 	// A name is typed as an argument, and printed as it is.
-	plainName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]{0,252}$`)
+	plainName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]*$`)
 )
 
 func checkKind(kind string) error {
@@ -28,7 +31,7 @@ func checkKind(kind string) error {
 }
 
 func checkName(name string) error {
-	if !plainName.MatchString(name) {
+	if !plainName.MatchString(name) || utf8.RuneCountInString(name) > validation.DNS1123SubdomainMaxLength {
 		return fmt.Errorf("%.60q cannot be a name; use letters and digits, with dots, dashes or underscores between them", name)
 	}
 	return nil

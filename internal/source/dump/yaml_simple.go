@@ -2,7 +2,10 @@ package dump
 
 import (
 	"bytes"
+	"errors"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -14,7 +17,7 @@ const (
 )
 
 // simpleYAML converts the YAML that most manifests keep to: block mappings and sequences, of ASCII scalars that fit
-// on one line. It gives the parser's bytes several times faster, and gives up on anything else, faults included.
+// on one line or are literal blocks. It gives the parser's bytes several times faster, and gives up on anything else, faults included.
 type simpleYAML struct {
 	// content is the current line from column indent on. At the end of the text, indent is -1.
 	content, rest []byte
@@ -71,7 +74,7 @@ func (s *simpleYAML) sequence(depth int) bool {
 	for s.indent == indent && s.atEntry() {
 		entry := bytes.TrimLeft(s.content[1:], " ")
 		s.indent, s.content = indent+len(s.content)-len(entry), entry
-		if _, _, isMapping := cutKey(entry); isMapping && !s.block(depth+1) || !isMapping && !s.scalar(entry) {
+		if _, _, isMapping := cutKey(entry); isMapping && !s.block(depth+1) || !isMapping && !s.scalar(entry, indent) {
 			return false
 		}
 		s.out = append(s.out, ',')
@@ -89,9 +92,10 @@ func (s *simpleYAML) mapping(depth int) bool {
 			return false
 		}
 		start := len(s.out)
-		s.out = append(append(append(s.out, '"'), key...), '"', ':')
+		s.out, _ = jsontext.AppendQuote(s.out, key) // ASCII is valid
+		s.out = append(s.out, ':')
 		if len(value) > 0 {
-			ok = s.scalar(value)
+			ok = s.scalar(value, indent)
 		} else if s.next(); s.indent > indent || s.indent == indent && s.atEntry() {
 			ok = s.block(depth + 1)
 		} else {
@@ -122,24 +126,50 @@ func (s *simpleYAML) sort(members []simpleMember) bool {
 	return len(slices.CompactFunc(members, func(a, b simpleMember) bool { return byKey(a, b) == 0 })) == len(members)
 }
 
+// cutKey takes keys with no space that start with a letter, and the "." of managed fields.
 func cutKey(line []byte) (key, value []byte, ok bool) {
-	end := 0
-	for end < len(line) && (isLetter(line[end]) || end > 0 && (isDigit(line[end]) || bytes.IndexByte([]byte("./_-"), line[end]) >= 0)) {
-		end++
-	}
-	if end == 0 || end > maxSimpleKey || !startsWithToken(line[end:], ":") || isKeyword(line[:end]) {
+	word, value, _ := bytes.Cut(line, []byte{' '})
+	key, ok = bytes.CutSuffix(word, []byte{':'})
+	if !ok || len(key) == 0 || len(key) > maxSimpleKey || !isLetter(key[0]) && string(key) != "." || isKeyword(key) {
 		return nil, nil, false
 	}
-	return line[:end], bytes.TrimLeft(line[end+1:], " "), true
+	return key, bytes.TrimLeft(value, " "), true
+}
+
+// literal reads the lines of a block that stands under a key or a dash at column parent.
+func (s *simpleYAML) literal(parent int, keepsEnd bool) bool {
+	indent := len(s.rest) - len(bytes.TrimLeft(s.rest, " "))
+	if indent <= parent || indent == len(s.rest) || s.rest[indent] == '\n' {
+		return false
+	}
+	var text []byte
+	for len(s.rest) > 0 {
+		line, rest, ended := bytes.Cut(s.rest, newline)
+		if spaces := len(line) - len(bytes.TrimLeft(line, " ")); !ended || spaces > 0 && spaces == len(line) {
+			return false
+		} else if spaces < indent && len(line) > 0 {
+			break
+		}
+		text, s.rest = append(append(text, line[min(indent, len(line)):]...), '\n'), rest
+	}
+	if text = bytes.TrimRight(text, "\n"); keepsEnd {
+		text = append(text, '\n')
+	}
+	s.out, _ = jsontext.AppendQuote(s.out, text) // ASCII is valid
+	return true
 }
 
 // scalar leaves it to its caller to give up if the next line carries the value on.
-func (s *simpleYAML) scalar(value []byte) bool {
+func (s *simpleYAML) scalar(value []byte, parent int) bool {
 	switch text := string(value); {
 	case len(value) == 0:
 		return false
 	case text == "{}", text == "[]", text == "true", text == "false", text == "null", isCount(value):
 		s.out = append(s.out, value...)
+	case text == "|" || text == "|-":
+		if !s.literal(parent, text == "|") {
+			return false
+		}
 	case value[0] == '"' || value[0] == '\'':
 		inner, closed := bytes.CutSuffix(value[1:], value[:1])
 		if !closed || bytes.IndexByte(inner, value[0]) >= 0 || bytes.IndexByte(inner, '\\') >= 0 {
@@ -160,14 +190,16 @@ func isCount(value []byte) bool {
 	return len(value) <= maxDigits && (value[0] != '0' || len(value) == 1) && !slices.ContainsFunc(value, func(c byte) bool { return !isDigit(c) })
 }
 
-// isPlainString takes words, paths, flags and amounts with a unit, none of which can be a number or a date.
+// isPlainString takes words, paths, flags, and what starts with a digit and is neither a number nor a date.
 func isPlainString(value []byte) bool {
 	if bytes.Contains(value, []byte(": ")) || bytes.Contains(value, []byte(" #")) || value[len(value)-1] == ':' {
 		return false
 	}
 	if isDigit(value[0]) {
-		isUnit := func(c byte) bool { return c == '%' || isLetter(c) && c|0x20 != 'e' }
-		return value[0] != '0' && slices.ContainsFunc(value, isUnit) && !bytes.ContainsAny(value, "-:")
+		digits := strings.ReplaceAll(string(value), "_", "")
+		_, asInteger := strconv.ParseUint(digits, 0, 64)
+		_, asFloat := strconv.ParseFloat(digits, 64)
+		return errors.Is(asInteger, strconv.ErrSyntax) && errors.Is(asFloat, strconv.ErrSyntax) && strings.IndexByte(digits, '-') != len("2026") && !strings.HasPrefix(digits, "0b")
 	}
 	return isLetter(value[0]) && !isKeyword(value) || value[0] == '/' || bytes.HasPrefix(value, []byte("--"))
 }
