@@ -4,110 +4,153 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/squall-k8s/squall/internal/sketch"
 )
 
-var dumps = flag.String("dumps", "", "dumps or manifests for the benchmarks, separated by spaces, in place of the generated ones")
-var repo = flag.String("repo", "", "the manifests for BenchmarkDrift")
+var (
+	dumps = flag.String("dumps", "", "dumps or manifests for the benchmarks of single commands, separated by spaces, in place of generated ones")
+	runs  = flag.Int("runs", 3, "how many runs each figure of the tables is the median of")
+)
 
-// BenchmarkCheck runs `squall check` as a process of its own on a dump or on manifests. It reports the peak memory, and
-// for JSON the time as a multiple of what it takes one core merely to scan the same file.
-func BenchmarkCheck(b *testing.B) { benchmarkInputs(b, "check", 500, 5000) }
-
-// BenchmarkFix does the same for `squall fix` of every finding, with its diff.
-func BenchmarkFix(b *testing.B) { benchmarkInputs(b, "fix", 500) }
-
-// BenchmarkDrift compares generated manifests with their dump: those of -repo and -dumps, if both are given.
-func BenchmarkDrift(b *testing.B) {
-	manifests, dump := *repo, *dumps
-	if manifests == "" {
-		dump = saveFile(b, b.TempDir(), "dump.json", []byte(dumpOf(b, sketch.Random(1, 500, 500*30, 0.6))))
-		manifests = writeManifests(b, sketch.Random(1, 500, 500*30, 0.6))
-	}
-	benchmark(b, "drift", dump, "--repo", manifests)
+// cost is what one run of a program takes.
+type cost struct {
+	wall    time.Duration
+	peakMiB float64
 }
 
-func benchmarkInputs(b *testing.B, command string, sizes ...int) {
-	for _, path := range strings.Fields(*dumps) {
-		b.Run(filepath.Base(path), func(b *testing.B) { benchmark(b, command, path) })
+func (c cost) over(other cost) float64 { return c.wall.Seconds() / other.wall.Seconds() }
+
+func (c cost) String() string {
+	return fmt.Sprintf("%.3g s, %.0f MiB", c.wall.Seconds(), c.peakMiB)
+}
+
+// median runs a program as a process of its own, with its output thrown away. Exit status 1 is for findings.
+func median(b *testing.B, times int, program string, args ...string) cost {
+	costs := make([]cost, times)
+	for i := range costs {
+		var errs strings.Builder
+		cmd, began, ended := exec.CommandContext(b.Context(), program, args...), time.Now(), make(chan error, 1)
+		if cmd.Stderr = &errs; cmd.Start() != nil {
+			b.Fatalf("cannot start %s", program)
+		}
+		go func() { ended <- cmd.Wait() }()
+		peak, err := watchPeak(cmd.Process.Pid, ended)
+		if costs[i] = (cost{time.Since(began), peak}); err != nil && cmd.ProcessState.ExitCode() != 1 {
+			b.Fatalf("%s %v: %v\n%.2000s", program, args, err, errs.String())
+		}
 	}
-	if *dumps != "" {
-		return
+	slices.SortFunc(costs, func(a, b cost) int { return int(a.wall - b.wall) })
+	return costs[times/2]
+}
+
+var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+
+// watchPeak does not ask getrusage, which starts a child at its parent's peak.
+func watchPeak(pid int, ended <-chan error) (peakMiB float64, err error) {
+	for tick := time.Tick(10 * time.Millisecond); ; {
+		select {
+		case err := <-ended:
+			return peakMiB, err
+		case <-tick:
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // it may just have ended
+			if match := highWater.FindSubmatch(status); match != nil {
+				kB, _ := strconv.ParseFloat(string(match[1]), 64)
+				peakMiB = kB / 1024
+			}
+		}
 	}
-	for _, nodes := range sizes {
-		b.Run(fmt.Sprint(nodes, "-nodes"), func(b *testing.B) {
-			file, err := os.Create(filepath.Join(b.TempDir(), "dump.json"))
-			if err != nil {
-				b.Fatal(err)
+}
+
+// buildProgram returns squall as users get it. The test binary holds more, and starts more slowly.
+func buildProgram(b *testing.B) string {
+	path := filepath.Join(b.TempDir(), "squall")
+	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", path, ".").CombinedOutput(); err != nil {
+		b.Fatal(err, string(output))
+	}
+	return path
+}
+
+func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
+
+func heading(cells ...string) {
+	fmt.Println()
+	row(cells...)
+	fmt.Println("|" + strings.Repeat("---|", len(cells)))
+}
+
+// BenchmarkTargets prints the first table of docs/speed.md. Each row times squall and its peer in turn.
+func BenchmarkTargets(b *testing.B) {
+	squall, in := buildProgram(b), newInputs(b)
+	check := func(args ...string) cost { return median(b, *runs, squall, append([]string{"check"}, args...)...) }
+	large, manifests, yamlDump := in.path(5000, jsonDump), in.path(500, manifestFile), in.path(500, yamlDump)
+	heading("Work", "squall", "Peer", "Ratio", "Target")
+
+	floor, peer := scanCost(b, large)
+	own := check("-f", large)
+	row("`check`, 5,000 nodes as JSON", own.String(), fmt.Sprintf("%s, %.3g s", peer, floor.wall.Seconds()), fmt.Sprintf("%.1f times as long", own.over(floor)), "4, in 1,024 MiB")
+
+	own = check("-f", manifests)
+	if linter, err := exec.LookPath("kube-linter"); err == nil {
+		lint := median(b, *runs, linter, "lint", manifests)
+		row("`check`, the manifests of 500 nodes", own.String(), "kube-linter, "+lint.String(), fmt.Sprintf("%.1f times as fast", lint.over(own)), "4")
+	} else {
+		row("`check`, the manifests of 500 nodes", own.String(), "kube-linter is not on PATH", "", "4")
+	}
+
+	b.Run("live", func(b *testing.B) {
+		c := loadCluster(b, in.path(500, jsonDump))
+		get, own := c.getCost(), check("--kubeconfig", c.kubeconfig())
+		row("`check`, 500 nodes live", own.String(), "`kubectl get`, "+get.String(), fmt.Sprintf("%.1f times as fast", get.over(own)), "4, in 300 MiB")
+		real, engine := c.schedulerRate(), engineRate(b, in.path(500, jsonDump))
+		row("Placements on those nodes", fmt.Sprintf("%.0f a second", engine), fmt.Sprintf("kube-scheduler, %.0f a second", real), fmt.Sprintf("%.0f times as fast", engine/real), "1,000")
+	})
+	row("`check`, 500 nodes as YAML", check("-f", yamlDump).String(), "", "", "500 MiB")
+	row("`check --demo`", median(b, 5**runs, squall, "check", "--demo").String(), "", "", "0.1 s")
+}
+
+// scanCost is that of readfloor if it is on PATH, and otherwise of the same scan in this process.
+func scanCost(b *testing.B, path string) (floor cost, peer string) {
+	scan := func() cost {
+		began := time.Now()
+		eachItem(b, path, func([]byte) {})
+		return cost{wall: time.Since(began)}
+	}
+	scan() // so that all find the file in the page cache
+	if readfloor, err := exec.LookPath("readfloor"); !errors.Is(err, exec.ErrNotFound) {
+		return median(b, *runs, readfloor, path), "readfloor"
+	}
+	return scan(), "a scan on one core"
+}
+
+// BenchmarkGrowth prints the second table: what ten times the input costs each command and format. The large input runs once.
+func BenchmarkGrowth(b *testing.B) {
+	squall, in := buildProgram(b), newInputs(b)
+	heading("Command", "500 nodes", "5,000 nodes", "Time", "Memory")
+	for _, command := range []string{
+		"check -f DUMP", "check -f DUMP -o json", "check -f DUMP -o markdown", "check -f DUMP -o sarif", "check -f DUMP -o junit",
+		"check -f DUMP -o prometheus", "check -f DUMP -o html", "check -f MANIFESTS", "simulate replace workers -f DUMP",
+		"simulate upgrade all -f DUMP -o json", "snapshot -f DUMP", "drift -f DUMP --repo MANIFESTS", "backup coverage -f DUMP",
+		"docs -f DUMP --out DIR", "fix -f DUMP",
+	} {
+		b.Run(command, func(b *testing.B) {
+			at := func(nodes, times int) cost {
+				names := strings.NewReplacer("DUMP", in.path(nodes, jsonDump), "MANIFESTS", in.path(nodes, manifestFile), "DIR", b.TempDir())
+				return median(b, times, squall, strings.Fields(names.Replace(command))...)
 			}
-			if err := errors.Join(sketch.Random(1, nodes, nodes*30, 0.6).Write(file), file.Close()); err != nil {
-				b.Fatal(err)
+			times := *runs
+			if strings.Contains(command, "DIR") { // a second run finds its files written
+				times = 1
 			}
-			benchmark(b, command, file.Name())
+			small, large := at(500, times), at(5000, 1)
+			row("`"+strings.Replace(command, " -f DUMP", "", 1)+"`", small.String(), large.String(), fmt.Sprintf("%.1f", large.over(small)), fmt.Sprintf("%.1f", large.peakMiB/small.peakMiB))
 		})
 	}
-	b.Run("500-nodes-manifests", func(b *testing.B) { benchmark(b, command, writeManifests(b, sketch.Random(1, 500, 500*30, 0.6))) })
-}
-
-func benchmark(b *testing.B, command, path string, flags ...string) {
-	info, err := os.Stat(path)
-	if err != nil {
-		b.Fatal(err)
-	}
-	var floor time.Duration
-	if filepath.Ext(path) == ".json" {
-		scan(b, path) // so that both find the file in the page cache
-		floor = scan(b, path)
-	}
-	var peak int64 // Linux starts a child at its parent's peak, so this is an upper bound
-	for b.Loop() {
-		var errs strings.Builder
-		cmd := exec.CommandContext(b.Context(), "squall", append([]string{command, "-f", path, "-o", "json", "--fail-on", "never"}, flags...)...)
-		cmd.Stderr = &errs
-		if err := cmd.Run(); err != nil {
-			b.Fatal(err, errs.String())
-		}
-		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	}
-	b.ReportMetric(float64(info.Size())/1e6, "dump-MB")
-	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N), command+"-s")
-	if floor > 0 {
-		b.ReportMetric(floor.Seconds(), "scan-s")
-		b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/floor.Seconds(), "x-scan")
-	}
-	b.ReportMetric(float64(peak)/1024, "peak-MiB")
-	b.ReportMetric(0, "ns/op")
-}
-
-// scan validates the items of a List one by one, and keeps nothing.
-func scan(b *testing.B, path string) time.Duration {
-	file, err := os.Open(path)
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer file.Close()
-	began := time.Now()
-	decoder := jsontext.NewDecoder(file, jsontext.AllowDuplicateNames(true))
-	for err == nil {
-		if decoder.StackDepth() == 2 && decoder.PeekKind() == '{' {
-			_, err = decoder.ReadValue()
-		} else {
-			_, err = decoder.ReadToken()
-		}
-	}
-	if !errors.Is(err, io.EOF) {
-		b.Fatal(err)
-	}
-	return time.Since(began)
 }

@@ -27,21 +27,26 @@ func (c *Cluster) startControlPlane() {
 		return c.startEtcd(c.EtcdURL)
 	})
 	c.serveOnFreePorts(func() (p *process, up func() bool) { return c.startAPIServer(c.EtcdURL, flags) })
-	shared := []string{
-		"--kubeconfig=" + c.Kubeconfig(Admin), "--secure-port=0", "--leader-elect=false",
-		"--kube-api-qps=500", "--kube-api-burst=1000",
-	}
 	c.serve("kube-controller-manager", append([]string{
 		"--node-monitor-period=" + NodeMonitorPeriod.String(),
 		"--node-monitor-grace-period=" + NodeMonitorGracePeriod.String(),
 		"--node-eviction-rate=" + fmt.Sprint(NodeEvictionRate),
 		"--pvclaimbinder-sync-period=2s",
 		"--flex-volume-plugin-dir=" + filepath.Join(c.dir, "flex"), // it would create one under /usr
-	}, shared...)...)
+	}, c.componentFlags()...)...)
+	c.StartScheduler()
+}
+
+func (c *Cluster) componentFlags() []string {
+	return []string{"--kubeconfig=" + c.Kubeconfig(Admin), "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000"}
+}
+
+// StartScheduler is for a cluster that is only an API server. Start has done it for the others.
+func (c *Cluster) StartScheduler() {
 	c.serve("kube-scheduler", append([]string{
 		"--pod-max-in-unschedulable-pods-duration=" + UnschedulableRetry.String(),
 		"-v=" + strconv.Itoa(c.options.SchedulerVerbosity),
-	}, shared...)...)
+	}, c.componentFlags()...)...)
 }
 
 // serveOnFreePorts starts a server until it comes up: another process may take a port between its being

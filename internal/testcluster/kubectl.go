@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strings"
 )
 
@@ -39,3 +40,6 @@ func (c *Cluster) Shell(line string) {
 		c.t.Fatalf("%s: %v\n%s", line, err, &output)
 	}
 }
+
+// Program returns the path of one of the cluster's binaries.
+func (c *Cluster) Program(name string) string { return filepath.Join(c.bin, name) }
