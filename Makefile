@@ -11,7 +11,7 @@ test:
 	$(GO) build ./...
 	@log=$$(mktemp); trap 'rm -f "$$log"' EXIT; \
 	{ $(GO) test -p 1 -timeout 15m -v ./... 2>&1; echo "exit $$?"; } | tee "$$log" | grep --line-buffered -E '^(ok|FAIL|panic)'; \
-	grep -E -e '--- SKIP|no (control plane|helm) to test against' "$$log"; \
+	grep -E -e '--- SKIP|no [a-zA-Z ]+ to test against' "$$log"; \
 	tail -n 1 "$$log" | grep -qx 'exit 0' || { grep -vE '^ *(=== |--- PASS)' "$$log" | tail -n 400; exit 1; }
 
 lint:
@@ -24,8 +24,12 @@ PARALLEL ?= 8
 differential:
 	$(GO) test ./internal/differential -count 1 -v -timeout 0 -run TestAgainstControlPlane -parallel $(PARALLEL) -seeds $(SEEDS)
 
+# GENERATOR makes the clusters in place of the built-in one, and INPUTS is a directory that keeps them between runs.
+BENCH ?= Targets|Growth
+RUNS ?= 3
 bench:
-	$(GO) test ./cmd/squall -run '^$$' -bench . -benchtime 3x -timeout 0 -dumps '$(abspath $(DUMPS))'
+	$(GO) test ./cmd/squall -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 -runs $(RUNS) \
+		-generator '$(abspath $(GENERATOR))' -inputs '$(abspath $(INPUTS))' -dumps '$(abspath $(DUMPS))'
 
 generate:
 	$(GO) test ./cmd/squall -short -update

@@ -29,7 +29,8 @@ func TestImportDirection(t *testing.T) {
 		{"cli"},
 	}
 	// These must test in seconds and give the same answer anywhere.
-	pure := []string{"object", "timing", "finding", "profile", "spelling", "vitals", "declared", "admit", "cluster", "sched", "sim", "rule", "plan", "check", "patch", "fix"}
+	pure := []string{"object", "timing", "finding", "profile", "spelling", "vitals", "declared", "admit", "cluster", "sched", "sim", "rule", "plan", "check", "patch", "fix",
+		"redact", "drift/hidden", "backup/coverage"}
 	impure := []string{"os", "io", "net", "k8s.io/client-go", internal + "source", internal + "config"}
 	testOnly := []string{"testcluster", "testbrowser", "differential"}
 	layerOf := func(name string) int {

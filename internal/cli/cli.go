@@ -81,7 +81,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "squall",
 		Short: "Tell what breaks when a node or zone fails, before it does",
 		Long: `squall tells what breaks when a node dies, a zone goes dark or a drain empties a machine:
-which workloads stop, for how long, whether data is lost, and why. It only reads the cluster.`,
+which workloads stop, for how long, whether data is lost, and why. Only sts changes a cluster.`,
 		Example:       a.examples("check --demo", "check", "simulate crash node/w1"),
 		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: a.program},
 		Version:       currentVersion().Version,
