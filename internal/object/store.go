@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,6 +28,8 @@ func (k Key) Compare(other Key) int {
 type Store[T any] struct {
 	mu      sync.Mutex
 	entries map[Key]entry[T]
+	// sorted is nil until it is asked for, and again after a change.
+	sorted []T
 }
 
 type entry[T any] struct {
@@ -78,7 +81,7 @@ func (s *Store[T]) put(key Key, e entry[T], force bool) {
 	if s.entries == nil {
 		s.entries = map[Key]entry[T]{}
 	}
-	s.entries[key] = e
+	s.entries[key], s.sorted = e, nil
 }
 
 // Get returns the value for a name.
@@ -89,10 +92,32 @@ func (s *Store[T]) Get(namespace, name string) (T, bool) {
 
 // Sorted returns the values in order of namespace and name.
 func (s *Store[T]) Sorted() []T {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.sorted == nil {
+		s.sorted = s.sort()
+	}
+	return slices.Clone(s.sorted)
+}
+
+// sort orders each namespace apart, which spares most of the comparisons.
+func (s *Store[T]) sort() []T {
+	type named struct {
+		name  string
+		value T
+	}
+	byNamespace := map[string][]named{}
+	for key, e := range s.entries {
+		if !e.dropped {
+			byNamespace[key.Namespace] = append(byNamespace[key.Namespace], named{key.Name, e.value})
+		}
+	}
 	values := make([]T, 0, len(s.entries))
-	for _, key := range slices.SortedFunc(maps.Keys(s.entries), Key.Compare) {
-		if e := s.entries[key]; !e.dropped {
-			values = append(values, e.value)
+	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
+		members := byNamespace[namespace]
+		slices.SortFunc(members, func(a, b named) int { return strings.Compare(a.name, b.name) })
+		for _, member := range members {
+			values = append(values, member.value)
 		}
 	}
 	return values
