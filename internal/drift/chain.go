@@ -1,16 +1,18 @@
 package drift
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/squall-k8s/squall/internal/drift/hidden"
 	"github.com/squall-k8s/squall/internal/fields"
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/source/whole"
 )
 
 // addHidden holds the cluster against itself, with Git's side in each chain, and files under hidden drift the
@@ -42,10 +44,11 @@ func (c *comparison) addHidden() {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		f.Fields = slices.DeleteFunc(f.Fields, func(d fields.Difference) bool {
-			if d.Immutable {
+			refused := d.Immutable && !f.Source.Recreates
+			if refused {
 				addRefused(chainOf(&hidden.Drift{ID: f.ID}), d)
 			}
-			return d.Immutable
+			return refused
 		})
 		if f.Rule == finding.DriftField {
 			f.Severity = severityOf(f.Fields)
@@ -79,8 +82,8 @@ func addRefused(chain *Finding, d fields.Difference) {
 	}
 }
 
-// namesClaim returns a test of whether a custom resource, such as a virtual machine, or a workload that only the
-// repository has so far, names a claim.
+// namesClaim returns a test of whether a custom resource, such as a virtual machine, or a workload as the repository
+// has it, names a claim.
 func (c *comparison) namesClaim() func(object.Key) bool {
 	texts := map[string][][]byte{}
 	for _, o := range c.live {
@@ -89,12 +92,49 @@ func (c *comparison) namesClaim() func(object.Key) bool {
 		}
 	}
 	for _, w := range c.wanted {
-		if c.cluster.Get(w.id) == nil && !w.id.Is(object.Volumes) {
+		if !w.id.Is(object.Volumes, object.ConfigMaps) {
 			texts[w.id.Namespace] = append(texts[w.id.Namespace], w.JSON)
 		}
 	}
+	written, named := c.writtenClaims(), map[object.Key]bool{}
 	return func(claim object.Key) bool {
-		mention := regexp.MustCompile(`(?i)"\w*(?:claim|pvc)\w*"\s*:\s*` + regexp.QuoteMeta(strconv.Quote(claim.Name)))
-		return slices.ContainsFunc(texts[claim.Namespace], func(text []byte) bool { return bytes.Contains(text, []byte(claim.Name)) && mention.Match(text) })
+		// Few namespaces have a claim that is in doubt, so each is searched only then.
+		for _, text := range texts[claim.Namespace] {
+			for _, mention := range claimMention.FindAllSubmatch(text, -1) {
+				named[object.Key{Namespace: claim.Namespace, Name: string(mention[1])}] = true
+			}
+		}
+		delete(texts, claim.Namespace)
+		stem := stemOf(claim.Namespace, claim.Name)
+		ordinal, err := strconv.Atoi(claim.Name[len(stem.Name):])
+		return named[claim] || err == nil && ordinal >= written[stem].first && ordinal-written[stem].first < written[stem].count
 	}
+}
+
+var claimMention = regexp.MustCompile(`(?i)(?:claim|pvc)\w*"\s*:\s*"([^"]+)"`)
+
+type ordinals struct{ first, count int }
+
+// writtenClaims returns the claims of the repository's StatefulSets, under what their names start with.
+func (c *comparison) writtenClaims() map[object.Key]ordinals {
+	claims := map[object.Key]ordinals{}
+	for _, w := range c.wanted {
+		if w.id.Is(object.StatefulSets) {
+			spec := whole.Decode[struct {
+				Spec struct {
+					Replicas *int `json:"replicas"`
+					Ordinals struct {
+						Start int `json:"start"`
+					} `json:"ordinals"`
+					Templates []struct {
+						Metadata whole.Meta `json:"metadata"`
+					} `json:"volumeClaimTemplates"`
+				} `json:"spec"`
+			}](w.JSON).Spec
+			for _, template := range spec.Templates {
+				claims[object.Key{Namespace: w.id.Namespace, Name: template.Metadata.Name + "-" + w.Name + "-"}] = ordinals{spec.Ordinals.Start, ptr.Deref(spec.Replicas, 1)}
+			}
+		}
+	}
+	return claims
 }

@@ -30,6 +30,7 @@ type comparison struct {
 	wanted []*wanted
 	byID   map[object.ID]*wanted
 	deployers
+	helm        map[object.Key]helmRelease
 	controllers map[string]bool
 	report      *Report
 	omitted     map[omission][]object.ID
@@ -46,7 +47,7 @@ func newComparison(cluster *whole.Cluster, manifests tree.Manifests, options Opt
 		byID: map[object.ID]*wanted{}, omitted: map[omission][]object.ID{},
 		report: &Report{Namespace: options.Namespace, Environment: manifests.Name, Problems: slices.Clone(manifests.Problems)},
 	}
-	c.controllers = controllersOf(c.live)
+	c.controllers, c.helm = controllersOf(c.live), helmReleasesOf(c.live)
 	c.addManifests(manifests.Objects)
 	c.indexDeployers()
 	return c
@@ -82,7 +83,7 @@ func (c *comparison) compareAll(ctx context.Context) error {
 				w.compare(schemas, c.pair(w, live.As(w.APIVersion), scaled[w.id]))
 				return ctx.Err()
 			})
-		case !c.witness(w.id):
+		case !c.witness(w.id) || c.mayBeElsewhere(w):
 			c.omit(w.id, Unread, w.Kind)
 		case !w.isCleanedUp():
 			c.addMissing(w)
@@ -95,6 +96,11 @@ func (c *comparison) compareAll(ctx context.Context) error {
 		c.addDifferences(ctx, w)
 	}
 	return nil
+}
+
+// mayBeElsewhere reports whether a chart has no release in sight, while some namespaces are out of it.
+func (c *comparison) mayBeElsewhere(w *wanted) bool {
+	return w.installed.Name != "" && w.release == "" && !c.helm[w.installed].inCluster && !c.witness(object.ID{Group: w.id.Group, Kind: w.Kind})
 }
 
 // convert fetches each kind in the versions that its manifests are written in.

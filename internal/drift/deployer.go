@@ -9,7 +9,6 @@ import (
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/source/dump"
 	"github.com/squall-k8s/squall/internal/source/gitops"
-	"github.com/squall-k8s/squall/internal/source/tree"
 	"github.com/squall-k8s/squall/internal/source/whole"
 )
 
@@ -21,9 +20,9 @@ type deployer struct {
 	inGit, inCluster bool
 	// applies says that some of the repository's objects are its, and released that Helm's record stands in for its chart.
 	applies, released bool
-	// marks says that the cluster tells which objects are its.
-	marks    bool
-	problems []object.Problem
+	// marks says that the cluster tells which objects are its, and tracks that it does by more than the instance label.
+	marks, tracks bool
+	problems      []object.Problem
 }
 
 // isRendered reports whether all that it applies is known.
@@ -43,10 +42,12 @@ type deployment struct {
 				Enabled  *bool `json:"enabled"`
 				SelfHeal bool  `json:"selfHeal"`
 			} `json:"automated"`
+			SyncOptions []string `json:"syncOptions"`
 		} `json:"syncPolicy"`
 		IgnoreDifferences []argoIgnore `json:"ignoreDifferences"`
 
 		Suspend         bool             `json:"suspend"`
+		Force           bool             `json:"force"`
 		TargetNamespace string           `json:"targetNamespace"`
 		ReleaseName     string           `json:"releaseName"`
 		SourceRef       object.Reference `json:"sourceRef"`
@@ -94,18 +95,6 @@ func Wiring(cluster *whole.Cluster) (documents []dump.Document) {
 	return documents
 }
 
-// Releases returns those that the marks on the cluster's objects tell of.
-func Releases(cluster *whole.Cluster) (releases []tree.Release) {
-	seen := map[tree.Release]bool{}
-	for _, o := range cluster.Objects() {
-		key := releaseOf(&o.Meta)
-		if r := (tree.Release{Namespace: key.Namespace, Name: key.Name, Chart: cmp.Or(o.Meta.Labels["helm.sh/chart"], o.Meta.Labels["chart"])}); r.Name != "" && !seen[r] {
-			seen[r], releases = true, append(releases, r)
-		}
-	}
-	return releases
-}
-
 type deployers struct {
 	deployersByID map[object.ID]*deployer
 	// applications holds them by name alone, as marks leave out Argo CD's own namespace.
@@ -141,6 +130,7 @@ func (c *comparison) indexDeployers() {
 	}
 	for _, o := range c.live {
 		if d, _ := c.deployerOf(o); d != nil {
+			d.tracks = d.tracks || object.TrackedByArgo(marksOf(o))
 			// A root that was made by hand applies the repository as surely as one that is in it.
 			d.marks, d.applies = true, d.applies || c.byID[o.ID] != nil && c.byID[o.ID].Applier.Name == "" && !d.id.Is(object.HelmReleases)
 		}
@@ -187,13 +177,21 @@ func (c *comparison) named(name object.Deployer) *deployer {
 	return c.applications[name.Name]
 }
 
-func releaseOf(meta *whole.Meta) object.Key {
-	return object.Key{Namespace: meta.Annotations["meta.helm.sh/release-namespace"], Name: meta.Annotations["meta.helm.sh/release-name"]}
+// marksOf has none for an object with another's tracking ID, as Argo CD takes no copy for its own.
+func marksOf(o *whole.Object) *metav1.ObjectMeta {
+	if id := strings.SplitN(o.Meta.Annotations["argocd.argoproj.io/tracking-id"], ":", 3); len(id) == 3 {
+		// An object in no namespace is tracked under that of the destination.
+		namespace, name, _ := strings.Cut(id[2], "/")
+		if !strings.HasSuffix("/"+id[1], "/"+o.Kind) || name != o.Name || o.Namespace != "" && namespace != o.Namespace {
+			return &metav1.ObjectMeta{}
+		}
+	}
+	return &metav1.ObjectMeta{Labels: o.Meta.Labels, Annotations: o.Meta.Annotations}
 }
 
 // deployerOf returns what deployed an object. Where its marks name one that neither side has, it returns that name.
 func (c *comparison) deployerOf(o *whole.Object) (d *deployer, gone object.Deployer) {
-	meta := &metav1.ObjectMeta{Labels: o.Meta.Labels, Annotations: o.Meta.Annotations}
+	meta := marksOf(o)
 	name, release := object.DeployerOf(meta), releaseOf(&o.Meta)
 	// Charts also set the label that Argo CD once went by.
 	isFirm := name.Kind != object.Applications || object.TrackedByArgo(meta)

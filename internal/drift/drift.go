@@ -217,7 +217,7 @@ func (c *comparison) finish() *Report {
 }
 
 func (f *Finding) shorten(beneath string) {
-	paths := []*string{&f.Origin.File, &f.Source.File, &f.Source.Kustomization}
+	paths := []*string{&f.Origin.File, &f.Source.File, &f.Source.Chart, &f.Source.Kustomization}
 	if f.Dead != nil {
 		paths = append(paths, &f.Name, &f.Dead.Path, &f.Dead.Listing)
 	}

@@ -16,10 +16,20 @@ type makers struct {
 	*comparison
 	// stems holds what the claims of each StatefulSet start with.
 	stems map[object.Key]bool
+	// charts holds the names of the HelmCharts that helm-controller makes, with no owner, for its releases.
+	charts map[string]bool
 }
 
 func newMakers(c *comparison) *makers {
-	m := &makers{c, map[object.Key]bool{}}
+	m := &makers{c, map[object.Key]bool{}, map[string]bool{}}
+	for id := range c.deployersByID {
+		if id.Is(object.HelmReleases) {
+			m.charts[id.Namespace+"-"+id.Name] = true
+		}
+	}
+	for stem := range c.writtenClaims() {
+		m.stems[stem] = true
+	}
 	for _, set := range c.cluster.Controllers(object.StatefulSets) {
 		for _, template := range set.StatefulSet.Claims {
 			m.stems[object.Key{Namespace: set.Namespace, Name: template.Name + "-" + set.Name + "-"}] = true
@@ -64,8 +74,11 @@ func (m *makers) isAutomatic(o *whole.Object) bool {
 	}
 	isApplied := o.Meta.Annotations["kubectl.kubernetes.io/last-applied-configuration"] != "" || releaseOf(&o.Meta).Name != ""
 	_, gone := m.deployerOf(o)
-	by := o.Meta.Labels["app.kubernetes.io/managed-by"]
-	return !isApplied && gone.Name == "" && (isSystem(o.Namespace) || isRuntimeRecord(o) || by != "" && fields.IsController(by, m.controllers) || m.isOperators(o))
+	isControllers := false
+	for key, by := range o.Meta.Labels {
+		isControllers = isControllers || strings.HasSuffix(key, "/managed-by") && fields.IsController(by, m.controllers)
+	}
+	return !isApplied && gone.Name == "" && (isSystem(o.Namespace) || isRuntimeRecord(o) || isControllers || m.isOperators(o))
 }
 
 // isOperators knows what an operator makes with no owner reference, by the label that names its resource.
@@ -93,7 +106,18 @@ func (m *makers) followsAnother(o *whole.Object) bool {
 		service := m.cluster.Get(object.Services.ID(o.Namespace, o.Name))
 		return service == nil || profile.ValueOf(service.JSON).Get("spec", "selector") != nil
 	case o.Is(object.APIServices):
-		return value("spec", "service") == nil
+		return value("spec", "service") == nil || isDistributionsNamespace(value("spec", "service", "namespace").String())
+	case o.Is(object.ValidatingWebhooks, object.MutatingWebhooks):
+		hooks := whole.Decode[struct {
+			Webhooks []struct {
+				ClientConfig struct {
+					Service object.Reference `json:"service"`
+				} `json:"clientConfig"`
+			} `json:"webhooks"`
+		}](o.JSON).Webhooks
+		return len(hooks) > 0 && isDistributionsNamespace(hooks[0].ClientConfig.Service.Namespace)
+	case o.Group == "source.toolkit.fluxcd.io" && o.Kind == "HelmChart":
+		return m.charts[o.Name] || makerOf(o) == "helm-controller" && releaseOf(&o.Meta).Name == ""
 	}
 	return false
 }
@@ -113,9 +137,6 @@ func isRuntimeRecord(o *whole.Object) bool {
 // isDistributions knows what Kubernetes and its distributions bring along. Many apply theirs as a person would, so
 // the field manager does not tell.
 func isDistributions(o *whole.Object) bool {
-	startsWithAny := func(text, prefixes string) bool {
-		return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-	}
 	home := o.Namespace
 	if o.Is(object.Namespaces) {
 		home = o.Name
@@ -126,7 +147,7 @@ func isDistributions(o *whole.Object) bool {
 		}
 	}
 	switch {
-	case startsWithAny(home+"/", distributionNamespaces) || o.Is(object.Namespaces) && (home == "default" || isSystem(home)):
+	case isDistributionsNamespace(home) || o.Is(object.Namespaces) && (home == "default" || isSystem(home)):
 		return true
 	case slices.Contains(strings.Fields(everyClusters), o.Kind+"/"+o.Name):
 		return true
@@ -136,14 +157,29 @@ func isDistributions(o *whole.Object) bool {
 	return false
 }
 
+func isDistributionsNamespace(name string) bool {
+	return startsWithAny(name+"/", distributionNamespaces)
+}
+
+func startsWithAny(text, prefixes string) bool {
+	for prefix := range strings.FieldsSeq(prefixes) {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
 const (
 	distributionMarks = `kubernetes.io/bootstrapping kube-aggregator.kubernetes.io/automanaged apf.kubernetes.io/autoupdate-spec
 		addonmanager.kubernetes.io/mode kubernetes.io/cluster-service kubernetes.io/minikube-addons addon.kops.k8s.io/ objectset.rio.cattle.io/
 		eks.amazonaws.com/component components.gke.io/ kubernetes.azure.com/managedby k0s.k0sproject.io/stack include.release.openshift.io/
-		olm.owner doks.digitalocean.com/managed`
+		csi.openshift.io/managed olm.owner doks.digitalocean.com/managed`
 	distributionNamespaces = `openshift- openshift/ gke- gmp- cattle- calico-system/ tigera-operator/ local-path-storage/ kube-flannel/`
 	distributionNames      = `system: system- kubeadm eks: gce: aks- rke2- k3s- coredns kube-dns kube-proxy kubelet-config kindnet local-path-provisioner
 		konnectivity aws-node aws-auth extension-apiserver-authentication kube-apiserver-legacy-service-account-token-tracking`
 	everyClusters = `ServiceAccount/default ConfigMap/kube-root-ca.crt ConfigMap/openshift-service-ca.crt ConfigMap/istio-ca-root-cert
-		ConfigMap/cluster-info Service/kubernetes Endpoints/kubernetes EndpointSlice/kubernetes ServiceCIDR/kubernetes AppProject/default`
+		ConfigMap/cluster-info Service/kubernetes Endpoints/kubernetes EndpointSlice/kubernetes ServiceCIDR/kubernetes AppProject/default Service/openshift
+		ClusterRole/cluster-admin ClusterRole/admin ClusterRole/edit ClusterRole/view ClusterRoleBinding/cluster-admin
+		StorageClass/standard StorageClass/local-path StorageClass/gp2 StorageClass/gp2-csi StorageClass/gp3-csi`
 )

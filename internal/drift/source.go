@@ -19,11 +19,27 @@ type Source struct {
 	Policy   Policy
 	// Status is what Argo CD says of the Application, such as "Synced", or "".
 	Status string
+	// Recreates says that the tool deletes the object and makes it again where a field cannot be changed, and
+	// Merges that Flux is told to leave what kubectl added.
+	Recreates, Merges bool
 	// Release is the Helm release that it was compared with, in place of the repository. Otherwise one of Chart,
 	// Kustomization and File is what a person would apply.
 	Release, Chart, Kustomization, File string
+	// Helm is set with Release, and with a Chart whose release is in the cluster.
+	Helm Installation
 	// Homeless says that its manifest names no namespace.
 	Homeless bool
+	// isFlux says that the object is itself one of Flux's.
+	isFlux bool
+}
+
+// Installation is a release that a person manages with helm.
+type Installation struct {
+	object.Key
+	// Revision is 0 unless Helm's record was read.
+	Revision int
+	// ServerSide says that Helm applies it so, and stops at a field that another manager has taken.
+	ServerSide bool
 }
 
 // Policy is a GitOps tool's answer to a change by hand. The values appear in JSON output.
@@ -56,22 +72,27 @@ func (c *comparison) deployerFor(w *wanted) *deployer {
 		d, _ := c.deployerOf(live)
 		return d
 	}
-	namespace, name, _ := strings.Cut(w.release, "/")
-	return cmp.Or(c.inventory[w.id], c.releases[object.Key{Namespace: namespace, Name: name}])
+	return cmp.Or(c.inventory[w.id], c.releases[w.installed])
 }
 
 func (c *comparison) sourceOf(w *wanted) Source {
-	s := Source{Policy: ByHand, Release: w.release, Homeless: w.Namespace == "" && w.id.Namespace != ""}
+	s := Source{Policy: ByHand, Release: w.release, Homeless: w.Namespace == "" && w.id.Namespace != "", isFlux: strings.HasSuffix(w.id.Group, ".fluxcd.io")}
 	switch {
-	case w.Trail.Install != nil:
-		s.Chart = filepath.Base(cmp.Or(w.Trail.Install.Chart.Name, w.Trail.Install.Chart.Path))
 	case len(w.Trail.Kustomizations) > 0:
 		s.Kustomization = w.Trail.Kustomizations[0]
+	case w.Trail.Install != nil:
+		s.Chart = speltAs(w.Origin.File, w.Trail.Install.Chart.Path)
 	default:
 		s.File = w.Origin.File
 	}
+	if release := c.helm[w.installed]; release.inCluster || w.release != "" {
+		s.Helm = Installation{w.installed, w.revision, release.serverSide}
+	}
 	if d := c.deployerFor(w); d != nil && d.id.GroupKind() != k3sChart.GroupKind() {
-		s.Deployer, s.Status = d.id, d.Status.Sync.Status
+		s.Deployer, s.Status, s.Merges = d.id, d.Status.Sync.Status, c.says(w, "kustomize.toolkit.fluxcd.io/ssa", "Merge")
+		options := w.meta.Annotations["argocd.argoproj.io/sync-options"] + strings.Join(d.Spec.SyncPolicy.SyncOptions, ",")
+		s.Recreates = d.id.Is(object.FluxKustomizations) && (d.Spec.Force || c.says(w, "kustomize.toolkit.fluxcd.io/force", "enabled")) ||
+			d.id.Is(object.Applications) && strings.Contains(options, "Force=true") && strings.Contains(options, "Replace=true")
 		if s.Policy = c.policyOf(d, w); !d.inCluster && c.cluster.Coverage().Listed(kindOf(d.id)) {
 			s.Policy = Absent
 		}
@@ -79,16 +100,27 @@ func (c *comparison) sourceOf(w *wanted) Source {
 	return s
 }
 
-func (c *comparison) policyOf(d *deployer, w *wanted) Policy {
-	says := func(key string, values ...string) bool {
-		all := []string{w.meta.Annotations[key], w.meta.Labels[key]}
-		if live := c.cluster.Get(w.id); live != nil {
-			all = append(all, live.Meta.Annotations[key], live.Meta.Labels[key])
+// speltAs returns a directory as it is spelt in the path of a file under it.
+func speltAs(file, dir string) string {
+	for ; file != filepath.Dir(file); file = filepath.Dir(file) {
+		if full, _ := filepath.Abs(filepath.Dir(file)); full == dir {
+			return filepath.Dir(file)
 		}
-		return slices.ContainsFunc(all, func(said string) bool {
-			return slices.ContainsFunc(values, func(value string) bool { return strings.EqualFold(said, value) })
-		})
 	}
+	return dir
+}
+
+// says reports whether either side has a label or an annotation.
+func (c *comparison) says(w *wanted, key, value string) bool {
+	all := []string{w.meta.Annotations[key], w.meta.Labels[key]}
+	if live := c.cluster.Get(w.id); live != nil {
+		all = append(all, live.Meta.Annotations[key], live.Meta.Labels[key])
+	}
+	return slices.ContainsFunc(all, func(said string) bool { return strings.EqualFold(said, value) })
+}
+
+func (c *comparison) policyOf(d *deployer, w *wanted) Policy {
+	says := func(key, value string) bool { return c.says(w, key, value) }
 	automated, isArgo, isHelm := d.Spec.SyncPolicy.Automated, d.id.Is(object.Applications), d.id.Is(object.HelmReleases)
 	switch {
 	case d.Spec.Suspend || d.Metadata.Annotations["argocd.argoproj.io/skip-reconcile"] == "true":
@@ -102,15 +134,28 @@ func (c *comparison) policyOf(d *deployer, w *wanted) Policy {
 	case isHelm && d.Spec.DriftDetection.Mode != "enabled":
 		return NoDetection
 	case isHelm && says("helm.toolkit.fluxcd.io/driftDetection", "disabled"),
-		!isArgo && !isHelm && c.cluster.Get(w.id) != nil && (says("kustomize.toolkit.fluxcd.io/reconcile", "disabled") || says("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent")):
+		!isArgo && !isHelm && c.cluster.Get(w.id) != nil && (says("kustomize.toolkit.fluxcd.io/reconcile", "disabled") ||
+			says("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent") || says("kustomize.toolkit.fluxcd.io/ssa", "Ignore")):
 		return Exempt
 	}
 	return Reverts
 }
 
-// Notices reports whether the tool sees a difference at all. All of them compare only the fields that Git has, but
-// kustomize-controller also takes away those that kubectl added.
+// Notices reports whether the tool sees a difference at all. Each compares the fields that Git has, and those that
+// were applied before. kustomize-controller also takes over what kubectl owns, but for the scale subresource.
 func (s *Source) Notices(d *fields.Difference) bool {
-	byKubectl := slices.ContainsFunc(d.Managers, func(m string) bool { return strings.HasPrefix(m, "kubectl") })
-	return d.Change != fields.Added || d.Replaced || s.Deployer.Is(object.FluxKustomizations) && (byKubectl || len(d.Managers) == 0)
+	ownedBy := func(is func(manager string) bool) bool {
+		return len(d.Managers) > 0 && !slices.ContainsFunc(d.Managers, func(m string) bool { return !is(m) })
+	}
+	switch {
+	case d.Change != fields.Added || d.Replaced || d.Immutable || s.Deployer.Name != "" && ownedBy(fields.IsGitOps):
+		return true
+	case !s.Deployer.Is(object.FluxKustomizations):
+		return s.Deployer.Is(object.Applications) && d.Recorded
+	case s.Merges || d.Scaled:
+		return false
+	case len(d.Managers) == 0: // "flux suspend" goes by a name that is left alone
+		return d.Path != "spec.suspend" || !s.isFlux
+	}
+	return ownedBy(func(m string) bool { return strings.HasPrefix(m, "kubectl") || m == "before-first-apply" })
 }

@@ -17,6 +17,8 @@ type Stray struct {
 	Application string
 	// Release is the Helm release that installed it, or zero.
 	Release object.Key
+	// ChartInGit says that the repository has that release's chart, which does not render it.
+	ChartInGit bool
 	// Deployer once applied it, or is zero. With Gone that is no more, and otherwise it no longer has the object.
 	Deployer object.ID
 	Gone     bool
@@ -52,10 +54,11 @@ func (c *comparison) addStrays() {
 			inUse[o.Namespace] = true
 		}
 	}
-	// Tools make the namespace that they deploy to, and leave no mark on it.
-	strays = slices.DeleteFunc(strays, func(f Finding) bool { return f.Is(object.Namespaces) && inUse[f.Name] && f.Stray.Deployer.Name == "" })
+	// Tools make the namespace that they deploy to, and deleting it would take along what they manage.
+	strays = slices.DeleteFunc(strays, func(f Finding) bool { return f.Is(object.Namespaces) && inUse[f.Name] })
 	first, serving := map[string]*Stray{}, map[string]bool{}
 	for _, f := range strays {
+		f.Stray.Application = applicationOf(c.cluster.Get(f.ID), f.Stray, inUse[f.Namespace])
 		first[f.Namespace] = cmp.Or(first[f.Namespace], f.Stray)
 		serving[f.Stray.Application] = serving[f.Stray.Application] || c.serves(f.ID)
 	}
@@ -95,6 +98,8 @@ func (c *comparison) strayOf(o *whole.Object, unsure map[string]bool) *Stray {
 	case d != nil && !d.isRendered():
 		c.omit(o.ID, Unrendered, d.id.Kind+" "+d.id.Namespace+"/"+d.id.Name)
 		return nil
+	case d != nil && d.tracks && !object.TrackedByArgo(marksOf(o)) && c.inventory[o.ID] != d:
+		// It only has a label that happens to name the Application.
 	case d != nil:
 		s.Deployer = d.id
 	case gone.Name != "" && !c.witness(gone.Kind.ID(gone.Namespace, gone.Name)):
@@ -107,8 +112,15 @@ func (c *comparison) strayOf(o *whole.Object, unsure map[string]bool) *Stray {
 		c.omit(o.ID, Unattributed, "")
 		return nil
 	}
-	labels := o.Meta.Labels
-	s.Application = cmp.Or(s.Release.Name, s.Deployer.Name, labels["app.kubernetes.io/part-of"], labels["app.kubernetes.io/instance"],
-		labels["app.kubernetes.io/name"], labels["app"], labels["k8s-app"], o.Namespace, o.Name)
+	s.ChartInGit = c.helm[s.Release].inGit
 	return s
+}
+
+// applicationOf goes by the labels that name one component only in a namespace that several applications share.
+func applicationOf(o *whole.Object, s *Stray, sharesNamespace bool) string {
+	labels, component := o.Meta.Labels, ""
+	if sharesNamespace || o.Namespace == "" || o.Namespace == "default" || isSystem(o.Namespace) {
+		component = cmp.Or(labels["app.kubernetes.io/name"], labels["app"], labels["k8s-app"])
+	}
+	return cmp.Or(s.Release.Name, s.Deployer.Name, labels["app.kubernetes.io/part-of"], labels["app.kubernetes.io/instance"], component, o.Namespace, o.Name)
 }

@@ -27,7 +27,10 @@ type wanted struct {
 	id   object.ID
 	meta whole.Meta
 	// release is the namespace and name of the Helm release that defines it, where the repository does not.
-	release     string
+	release string
+	// installed is that release, or the one that a person makes of its chart. revision is of the former.
+	installed   object.Key
+	revision    int
 	differences []fields.Difference
 	fault       error
 }
@@ -76,6 +79,10 @@ func (c *comparison) addManifests(objects []render.Object) {
 		w := newWanted(o)
 		if install := o.Trail.Install; install != nil && o.Applier.Name == "" && len(o.Trail.Kustomizations) == 0 {
 			c.report.Charts = append(c.report.Charts, filepath.Base(install.Chart.Path))
+			w.installed = object.Key{Namespace: cmp.Or(install.Namespace, metav1.NamespaceDefault), Name: cmp.Or(install.Release, filepath.Base(install.Chart.Path))}
+			release := c.helm[w.installed]
+			release.inGit = true
+			c.helm[w.installed] = release
 		}
 		kind := [2]string{w.id.Group, w.Kind}
 		switch {
@@ -147,6 +154,7 @@ func (c *comparison) addReleases(ctx context.Context) {
 		out.DefaultNamespace(release.Namespace)
 		for _, o := range out.Objects {
 			w := newWanted(o)
+			w.installed, w.revision = object.Key{Namespace: release.Namespace, Name: release.Name}, release.Version
 			if w.release, w.Origin = name, (object.Origin{}); c.cluster.Get(w.id) == nil && c.cluster.Get(object.ID{Group: w.id.Group, Kind: w.Kind, Name: w.Name}) != nil {
 				w.id.Namespace = ""
 			}

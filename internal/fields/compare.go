@@ -29,7 +29,7 @@ func (c *comparison) compare(p *place) []Difference {
 	case git.equal(live) || c.passesOver(p) || c.Shared && (git == nil || live == nil):
 		return nil
 	case p.twin != git && !git.is(objectKind) && !(git.is(listKind) && len(p.twin.list()) == len(git.items)) && !git.equal(p.twin):
-		return p.unsure()
+		return c.unsure(p)
 	case git == nil:
 		return c.added(p)
 	case live == nil:
@@ -40,7 +40,7 @@ func (c *comparison) compare(p *place) []Difference {
 		return c.lists(p)
 	case git.isScalar() && live.isScalar() && c.sameValue(p):
 		return nil
-	case git.text == "" && git.isScalar() && slices.Contains(assigned, p.holder()+"."+p.key):
+	case git.text == "" && git.isScalar() && c.isAssigned(p):
 		return nil
 	}
 	return c.report(p, Changed, "")
@@ -50,7 +50,7 @@ func (c *comparison) members(p *place) (found []Difference) {
 	keys := keysOf(p.git, p.live)
 	if p.twin != p.git && !slices.Equal(keysOf(p.git), keysOf(p.twin)) {
 		// A key of the cluster's may be the secret that Git's is made from.
-		found, keys = p.unsure(), slices.DeleteFunc(keys, func(key string) bool { return p.git.get(key) == nil || p.twin.get(key) == nil })
+		found, keys = c.unsure(p), slices.DeleteFunc(keys, func(key string) bool { return p.git.get(key) == nil || p.twin.get(key) == nil })
 	}
 	for _, key := range keys {
 		if git := p.git.get(key); !git.equal(p.live.get(key)) {
@@ -69,7 +69,7 @@ func (c *comparison) passesOver(p *place) bool {
 	case "ClusterRole.rules":
 		return p.parent.live.get("aggregationRule") != nil
 	}
-	if p.inMetadata() && isBookkeeping(p) {
+	if p.inMetadata() && isBookkeeping(p) || p.key == "rollouts-pod-template-hash" && p.git == nil {
 		return true
 	}
 	return c.Trimmed && (p.key == "metadata" || p.key == "webhooks" || p.key == "metrics" || p.key == "volumes" || p.parent.key == "metadata" ||
@@ -114,7 +114,7 @@ func (c *comparison) isPreset(p *place, value, holder *node) bool {
 // isVoid reports whether an empty object or list means no more than leaving it out. An empty selector selects all.
 func isVoid(p *place, value *node) bool {
 	selects := p.typeName() == "LabelSelector" && p.keepsZero && !strings.HasSuffix(p.holder(), "Webhook") && p.holder() != "MatchResources"
-	return !value.isScalar() && len(value.members)+len(value.items) == 0 && !p.isItem && !selects
+	return value.isEmpty() && !p.isItem && !selects
 }
 
 func (c *comparison) removed(p *place) []Difference {
@@ -134,12 +134,13 @@ func (c *comparison) removed(p *place) []Difference {
 
 func (c *comparison) added(p *place) []Difference {
 	byHand := slices.ContainsFunc(p.claims, func(cl claim) bool {
-		return !cl.applied && !IsApplier(cl.manager) && strings.HasPrefix(cl.manager, "kubectl-")
+		// Whoever makes an object gets some defaults to its name.
+		return !cl.applied && !IsApplier(cl.manager) && !IsController(cl.manager, c.Controllers) && (len(c.root.claims) > 1 || strings.HasPrefix(cl.manager, "kubectl-"))
 	})
 	switch {
 	case isVoid(p, p.live) || c.isPreset(p, p.live, p.parent.live) || c.isCopied(p):
 		return nil
-	case slices.Contains(assigned, p.holder()+"."+p.key) && !byHand && p.applied == nil:
+	case c.isAssigned(p) && !byHand && p.applied == nil:
 		return nil
 	case p.live.is(objectKind) && !p.isItem && len(p.live.members) > 0:
 		return c.folded(p, Added, c.members(p))
@@ -159,7 +160,7 @@ func (c *comparison) added(p *place) []Difference {
 }
 
 func keepsLastApplied(manager string) bool {
-	return manager == "kubectl-client-side-apply" || strings.HasPrefix(manager, "argocd-") && IsApplier(manager)
+	return manager == "kubectl-client-side-apply" || isArgo(manager)
 }
 
 // isCopied knows the defaults that come from other fields: a Pod's requests from its limits, and a Job's labels
@@ -180,7 +181,7 @@ func (c *comparison) mayBeDefault(p *place) bool {
 	if !c.custom && c.root.typeName() != "Pod" || p.applied != nil || p.inMetadata() || stops {
 		return false
 	}
-	return !c.managed || c.root.shape == nil && !slices.ContainsFunc(p.claims, func(cl claim) bool { return cl.applied || !IsApplier(cl.manager) })
+	return (!c.managed || c.root.shape == nil) && !slices.ContainsFunc(p.claims, func(cl claim) bool { return cl.applied || !IsApplier(cl.manager) })
 }
 
 // folded tells of a whole probe or affinity that only one side has, rather than of each of its fields.
@@ -197,8 +198,13 @@ func (c *comparison) folded(p *place, change Change, parts []Difference) []Diffe
 }
 
 func (c *comparison) report(p *place, change Change, excuse Excuse) []Difference {
-	d := p.difference(change)
+	d := c.difference(p, change)
 	d.Git, d.Live = c.show(p)
+	if c.root.typeName() == "PersistentVolumeClaim" && d.Path == "spec.resources.requests.storage" && change == Changed {
+		git, _ := parseQuantity(p.git.text) // what is no quantity is refused too
+		live, _ := parseQuantity(p.live.text)
+		d.Shrinks = git.Cmp(live) < 0
+	}
 	switch {
 	case c.Scaled && p.key == "replicas" && p.parent.parent == c.root:
 		d.Excuse = ByAutoscaler

@@ -75,10 +75,19 @@ var assigned = strings.Fields(`
 	ServiceSpec.clusterIP ServiceSpec.clusterIPs ServiceSpec.ipFamilies ServiceSpec.healthCheckNodePort ServicePort.nodePort
 	PersistentVolumeClaimSpec.volumeName PersistentVolumeClaimSpec.storageClassName PersistentVolumeClaimSpec.dataSource
 	PersistentVolumeClaimSpec.dataSourceRef PersistentVolumeSpec.claimRef ObjectReference.uid ObjectReference.resourceVersion
-	ObjectReference.kind ObjectReference.apiVersion NamespaceSpec.finalizers ServiceAccount.secrets ServiceAccount.imagePullSecrets
+	ObjectReference.kind ObjectReference.apiVersion NamespaceSpec.finalizers
 	JobSpec.selector ReplicationControllerSpec.selector IngressSpec.ingressClassName WebhookClientConfig.caBundle APIServiceSpec.caBundle
 	CustomResourceDefinitionNames.listKind CustomResourceDefinitionNames.singular LimitRangeItem.default LimitRangeItem.defaultRequest
 	HPAScalingRules.policies`)
+
+func (c *comparison) isAssigned(p *place) bool {
+	if p.isItem {
+		// Older clusters give each account a token, and OpenShift a login to its registry.
+		return p.parent.holder() == "ServiceAccount" && (strings.Contains(nameOf(p.live), "-token-") || strings.Contains(nameOf(p.live), "-dockercfg-"))
+	}
+	// A claim template is never bound, and gets no default class.
+	return slices.Contains(assigned, p.holder()+"."+p.key) && (p.holder() != "PersistentVolumeClaimSpec" || p.parent.parent == c.root)
+}
 
 // isPreset reports whether a value is what a field gets when it is left out. holder is the object that it is in.
 func isPreset(typeName, key string, value, holder *node) bool {
@@ -133,6 +142,9 @@ var (
 // isBookkeeping reports whether a label or an annotation is a tool's own affair.
 func isBookkeeping(p *place) bool {
 	starts := func(prefix string) bool { return strings.HasPrefix(p.key, prefix) }
+	if p.key == "app.kubernetes.io/instance" { // by which Argo CD once went, and which charts set too
+		return (p.git == nil || len(p.claims) > 0 && p.live != nil) && p.parent.parent.parent.parent == nil && !slices.ContainsFunc(p.claims, func(cl claim) bool { return !isArgo(cl.manager) })
+	}
 	return slices.ContainsFunc(marks, starts) || p.key == "app.kubernetes.io/managed-by" && p.live.String() == "Helm" || p.git == nil && slices.ContainsFunc(traces, starts)
 }
 

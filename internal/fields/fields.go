@@ -68,6 +68,10 @@ type Difference struct {
 	Immutable, Unknown bool
 	// Replaced says that it is in a list which Git has, and which applying replaces as a whole.
 	Replaced bool
+	// Recorded says that the last-applied annotation has it, and Scaled that it was set through the scale subresource.
+	Recorded, Scaled bool
+	// Shrinks says that Git asks for a smaller claim, which the API server refuses.
+	Shrinks bool
 	// Anchors make sure that the indexes of InCluster still lead to the same items.
 	Anchors []Anchor
 }
@@ -97,9 +101,7 @@ func (s *Schemas) Compare(p Pair) ([]Difference, error) {
 	root := place{git: git, live: live, twin: twin, field: field{shape: s.of(p.Kind)}, claims: claimsOn(live)}
 	root.applied, _ = parse([]byte(live.get("metadata", "annotations", lastApplied).String())) // one that is malformed tells nothing
 	c := &comparison{Pair: p, custom: root.typeName() == "", hasApplied: root.applied != nil, root: &root, trials: mostTrials}
-	c.managed = slices.ContainsFunc(root.claims, func(cl claim) bool {
-		return slices.ContainsFunc(keysOf(git), func(key string) bool { return key != "metadata" && cl.set.get("f:"+key) != nil }) || len(git.members) <= len(header)
-	})
+	c.managed = root.claims.accountFor(git, live)
 	metadata := c.member(&root, "metadata")
 	metadata.shape = objectMeta
 	found := slices.Concat(c.compare(c.member(metadata, "annotations")), c.compare(c.member(metadata, "labels")))

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
@@ -57,6 +58,24 @@ func TestCompare(t *testing.T) {
 		},
 		"a controller's": {
 			kind: gadget, git: `spec: {a: 1, c: 1}`, live: fmt.Sprintf(managed, "gadget-operator") + `spec: {a: 1, c: 3}`, want: []string{"spec.c: 1 -> 3 controller"},
+		},
+		"managed fields that tell of one edit excuse no other": {
+			kind: deployment, git: `spec: {template: {spec: {hostname: a}}}`,
+			live: `metadata: {managedFields: [{manager: kubectl-edit, fieldsV1: {"f:spec": {"f:paused": {}}}}]}, spec: {paused: true, template: {spec: {hostname: a, hostPID: true}}}`,
+			want: []string{"spec.paused:  -> true", "spec.template.spec.hostPID:  -> true"},
+		},
+		"an account's logins, less those that the cluster gives it": {
+			kind: corev1.SchemeGroupVersion.WithKind("ServiceAccount"), git: `metadata: {}`,
+			live: `secrets: [{name: a-token-x}], imagePullSecrets: [{name: a-dockercfg-x}, {name: mine}]`, want: []string{"imagePullSecrets[name=mine]:  -> {name: mine}"},
+		},
+		"a claim template gets no default class": {
+			kind: appsv1.SchemeGroupVersion.WithKind("StatefulSet"), git: `spec: {volumeClaimTemplates: [{metadata: {name: a}}]}`,
+			live: `spec: {volumeClaimTemplates: [{metadata: {name: a}, spec: {storageClassName: fast}}]}`,
+			want: []string{"spec.volumeClaimTemplates[name=a].spec.storageClassName:  -> fast"},
+		},
+		"Argo's marks": {
+			kind: corev1.SchemeGroupVersion.WithKind("Service"), git: `spec: {selector: {a: b}}`,
+			live: `metadata: {labels: {app.kubernetes.io/instance: shop}}, spec: {selector: {a: b, rollouts-pod-template-hash: c}}`,
 		},
 		"secrets in a custom resource": {
 			kind: gadget, git: `spec: {credentials: {user: anna}, users: [{name: a, password: one}], url: "https://a"}`,
@@ -123,6 +142,20 @@ func TestOneEditIsOneDifferenceInAnyOrder(t *testing.T) {
 			t.Fatalf("edit %d gives %q", edit, got)
 		}
 	})
+}
+
+func TestALongListInAnotherOrderIsNoDrift(t *testing.T) {
+	var git, live rbacv1.Role
+	for i := range 1000 {
+		git.Rules = append(git.Rules, rbacv1.PolicyRule{Resources: []string{fmt.Sprint(i)}})
+		live.Rules = append(live.Rules, rbacv1.PolicyRule{Resources: []string{fmt.Sprint(999 - i)}})
+	}
+	pair := fields.Pair{Kind: rbacv1.SchemeGroupVersion.WithKind("Role")}
+	pair.Git, _ = json.Marshal(git)
+	pair.Live, _ = json.Marshal(live)
+	if got := compare(t, pair); len(got) > 0 {
+		t.Errorf("%d differences, such as %s", len(got), got[0])
+	}
 }
 
 func FuzzCompare(f *testing.F) {

@@ -23,7 +23,7 @@ func (c *comparison) lists(p *place) []Difference {
 	}
 	switch {
 	case !p.git.equal(p.twin):
-		return p.unsure()
+		return c.unsure(p)
 	case len(git) == 0:
 		p.git = nil
 		return c.added(p)
@@ -63,7 +63,7 @@ func labeller(p *place) func(item *node) string {
 func (c *comparison) items(p *place) (found []Difference) {
 	label := labeller(p)
 	if label != nil && !slices.EqualFunc(p.git.list(), p.twin.list(), func(a, b *node) bool { return label(a) == label(b) }) {
-		return p.unsure()
+		return c.unsure(p)
 	}
 	ordered := label == nil && (p.shape == nil || !p.set)
 	groups, labels := map[string]*[2][]int{}, []string(nil)
@@ -103,6 +103,7 @@ func (c *comparison) pair(p *place, label string, git, live []int, inOrder bool)
 		return differences
 	}
 	if !inOrder && len(git)+len(live) > 2 {
+		git, live = withoutEquals(p, git, live)
 		git = slices.DeleteFunc(git, func(g int) bool {
 			for i, l := range live {
 				if c.trials--; i > 0 && c.trials < 0 {
@@ -131,6 +132,23 @@ func (c *comparison) pair(p *place, label string, git, live []int, inOrder bool)
 		}
 	}
 	return found
+}
+
+// withoutEquals leaves out the items that both sides have letter for letter, which takes no trials.
+func withoutEquals(p *place, git, live []int) (gitLeft, liveLeft []int) {
+	waiting, matched := map[string][]int{}, map[int]bool{}
+	for _, l := range live {
+		text := string(p.live.item(l).appendTo(nil))
+		waiting[text] = append(waiting[text], l)
+	}
+	for _, g := range git {
+		if text := string(p.git.item(g).appendTo(nil)); len(waiting[text]) > 0 {
+			matched[waiting[text][0]], waiting[text] = true, waiting[text][1:]
+		} else {
+			gitLeft = append(gitLeft, g)
+		}
+	}
+	return gitLeft, slices.DeleteFunc(live, func(l int) bool { return matched[l] })
 }
 
 func choose[T int | string](condition bool, then, otherwise T) T {

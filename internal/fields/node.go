@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -16,6 +17,8 @@ type node struct {
 	text    string
 	members map[string]*node
 	items   []*node
+	// keyed is made when a set of managed fields is first asked for a list's item.
+	keyed *keyedItems
 }
 
 const (
@@ -117,6 +120,9 @@ func (n *node) item(i int) *node {
 	return n.items[i]
 }
 
+// isEmpty reports whether it is an object or a list with nothing in it.
+func (n *node) isEmpty() bool { return !n.isScalar() && len(n.members)+len(n.items) == 0 }
+
 // isZero reports whether Go leaves the value out of a field that is no pointer.
 func (n *node) isZero() bool {
 	return n.isScalar() && (n.text == "" || n.kind == 'f' || n.kind == numberKind && n.text == "0")
@@ -128,6 +134,21 @@ func (n *node) equal(other *node) bool {
 	}
 	return n.kind == other.kind && n.text == other.text && slices.EqualFunc(n.items, other.items, (*node).equal) &&
 		maps.EqualFunc(n.members, other.members, (*node).equal)
+}
+
+// appendTo writes the same bytes for nodes that are equal.
+func (n *node) appendTo(text []byte) []byte {
+	if n == nil {
+		return append(text, 'n')
+	}
+	text = strconv.AppendQuote(append(text, byte(n.kind)), n.text)
+	for _, key := range keysOf(n) {
+		text = n.members[key].appendTo(strconv.AppendQuote(text, key))
+	}
+	for _, item := range n.items {
+		text = item.appendTo(text)
+	}
+	return append(text, ';')
 }
 
 // keysOf returns the names of the members of some objects, each once and in order.

@@ -8,7 +8,8 @@ import (
 // claim is one field manager's hold on the part of an object that is being compared.
 type claim struct {
 	manager string
-	applied bool
+	// applied says that it came by server-side apply, and scaled through the scale subresource.
+	applied, scaled bool
 	// set is its FieldsV1 from here down. One with no members holds all that is below, as for an atomic list.
 	set *node
 }
@@ -19,7 +20,7 @@ type claims []claim
 func claimsOn(live *node) (all claims) {
 	for _, entry := range live.get("metadata", "managedFields").list() {
 		if set := entry.get("fieldsV1"); set != nil && len(set.members) > 0 && entry.get("subresource").String() != "status" {
-			all = append(all, claim{entry.get("manager").String(), entry.get("operation").String() == "Apply", set})
+			all = append(all, claim{entry.get("manager").String(), entry.get("operation").String() == "Apply", entry.get("subresource").String() == "scale", set})
 		}
 	}
 	return all
@@ -44,19 +45,59 @@ func (all claims) member(key string) claims {
 // item finds a list's item by whichever keys the API server used.
 func (all claims) item(item *node) claims {
 	return all.narrow(func(set *node) *node {
-		if name := item.get("name"); name != nil && set.members[`k:{"name":"`+name.text+`"}`] != nil {
-			return set.members[`k:{"name":"`+name.text+`"}`]
+		if set.keyed == nil {
+			set.keyed = indexItems(set)
 		}
-		for _, name := range keysOf(set) {
-			if text, keyed := strings.CutPrefix(name, "k:"); keyed {
-				keys, _ := parse([]byte(text)) // one that is malformed matches nothing
-				if keys != nil && !slices.ContainsFunc(keysOf(keys), func(key string) bool { return keys.get(key).String() != item.get(key).String() }) {
-					return set.members[name]
-				}
+		for _, keys := range set.keyed.keys {
+			if found := set.keyed.sets[signature(item, keys)]; found != nil {
+				return found
 			}
 		}
 		return nil
 	})
+}
+
+// keyedItems holds the sets of a list's items by their signatures, and each choice of keys that those are made of.
+type keyedItems struct {
+	keys [][]string
+	sets map[string]*node
+}
+
+func indexItems(set *node) *keyedItems {
+	index := &keyedItems{sets: map[string]*node{}}
+	for _, name := range keysOf(set) {
+		text, keyed := strings.CutPrefix(name, "k:")
+		if values, err := parse([]byte(text)); keyed && err == nil {
+			index.keys = append(index.keys, keysOf(values))
+			index.sets[signature(values, keysOf(values))] = set.members[name]
+		}
+	}
+	slices.SortFunc(index.keys, slices.Compare)
+	index.keys = slices.CompactFunc(index.keys, slices.Equal)
+	return index
+}
+
+func signature(item *node, keys []string) (text string) {
+	for _, key := range keys {
+		text += key + "\x00" + item.get(key).String() + "\x00"
+	}
+	return text
+}
+
+// accountFor reports whether the managers own the bulk of what Git and the cluster both have. Only then does a
+// field that nobody owns say anything: a dump may have kept a few of its entries and no more.
+func (all claims) accountFor(git, live *node) bool {
+	shared, owned := 0, 0
+	for _, part := range keysOf(git) {
+		for _, key := range keysOf(git.get(part)) {
+			if value := git.get(part, key); part != "metadata" && part != "status" && live.get(part, key) != nil && !value.isEmpty() {
+				if shared++; len(all.member(part).member(key)) > 0 {
+					owned++
+				}
+			}
+		}
+	}
+	return len(all) > 0 && (shared == 0 || 3*owned > 2*shared)
 }
 
 func (all claims) managers() (names []string) {
@@ -71,8 +112,16 @@ func (all claims) managers() (names []string) {
 func IsApplier(manager string) bool {
 	return slices.Contains([]string{
 		"kubectl-client-side-apply", "kubectl-create", "kubectl-replace", "kubectl-last-applied", "before-first-apply", "helm", "helmfile",
-		"argocd-controller", "argocd-application-controller", "kustomize-controller", "helm-controller",
-	}, manager)
+	}, manager) || IsGitOps(manager)
+}
+
+// IsGitOps reports whether a field manager is Argo CD's or Flux's.
+func IsGitOps(manager string) bool {
+	return isArgo(manager) || manager == "kustomize-controller" || manager == "helm-controller"
+}
+
+func isArgo(manager string) bool {
+	return manager == "argocd-controller" || manager == "argocd-application-controller"
 }
 
 // isGeneric reports whether a manager's name is that of a tool which people use, or of a library that any script may.

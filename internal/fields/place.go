@@ -67,15 +67,21 @@ func (p *place) inMetadata() bool {
 
 var plainKey = regexp.MustCompile(`^[\w-]+$`)
 
-func (p *place) difference(change Change) Difference {
-	d := Difference{Change: change, Managers: p.claims.managers(), Immutable: p.immutable && change != Added, Unknown: p.unknown && change == Removed}
+func (c *comparison) difference(p *place, change Change) Difference {
+	d := Difference{
+		Change: change, Managers: p.claims.managers(), Unknown: p.unknown && change == Removed, Recorded: p.applied != nil,
+		// A definition's rule on a field is not run when the field comes or goes.
+		Immutable: p.immutable && (!c.custom || change == Changed || p.parent.immutable),
+		Scaled:    slices.ContainsFunc(p.claims, func(cl claim) bool { return cl.scaled }),
+	}
 	var keyed []*place
 	for at := p; at.parent != nil; at = at.parent {
-		if list := at.parent; at.isItem && list.shape != nil && len(list.keys) > 0 {
+		hasKeys := at.isItem && at.parent.shape != nil && len(at.parent.keys) > 0
+		if hasKeys {
 			keyed = append(keyed, at)
-		} else if at.isItem && list.git != nil {
-			d.Replaced = true
 		}
+		// Client-side apply knows no keys in a custom resource.
+		d.Replaced = d.Replaced || at.isItem && at.parent.git != nil && (!hasKeys || c.custom && c.hasApplied)
 		inGit, inCluster := at.key, at.key
 		switch {
 		case at.isItem:
@@ -107,8 +113,8 @@ func (p *place) depth() int {
 }
 
 // unsure shows neither side, as the cluster's may be secret.
-func (p *place) unsure() []Difference {
-	d := p.difference(Changed)
+func (c *comparison) unsure(p *place) []Difference {
+	d := c.difference(p, Changed)
 	d.Excuse = Unsure
 	return []Difference{d}
 }

@@ -140,7 +140,7 @@ func fieldsOf(f *drift.Finding) (list []fieldJSON) {
 	for i := range f.Fields {
 		d := &f.Fields[i]
 		field := fieldJSON{Path: d.Path, Change: d.Change, Managers: d.Managers, Ignored: d.Excuse}
-		field.Reverted = f.Rule == finding.DriftField && d.Excuse == "" && f.Source.Policy == drift.Reverts && f.Source.Notices(d)
+		field.Reverted = f.Rule == finding.DriftField && d.Excuse == "" && f.Source.Policy == drift.Reverts && f.Source.Notices(d) && !d.Shrinks
 		if d.Git != "" {
 			field.Git = &d.Git
 		}

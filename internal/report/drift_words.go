@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -124,14 +125,23 @@ func reapply(f *drift.Finding) []string {
 		}
 		return []string{reconcile}
 	case s.Release != "":
-		releaseNamespace, release, _ := strings.Cut(s.Release, "/")
-		return []string{fmt.Sprintf("helm get manifest %s -n %s | kubectl apply -n %[2]s -f -", shellWord(release), shellWord(releaseNamespace))}
+		// Helm itself must do it: after kubectl apply, Helm 4 would refuse the next upgrade.
+		return helmCommand(&s.Helm, "rollback", fmt.Sprint(s.Helm.Revision, " --no-hooks"))
+	case s.Chart != "" && s.Helm.Name != "":
+		return helmCommand(&s.Helm, "upgrade", shellWord(choose(filepath.IsAbs(s.Chart) || strings.HasPrefix(s.Chart, "."), "", "./")+s.Chart)+" --reuse-values")
 	case s.Kustomization != "":
 		return []string{"kubectl apply -k " + shellWord(s.Kustomization) + into}
 	case s.File != "":
 		return []string{"kubectl apply -f " + shellWord(s.File) + into}
 	}
 	return nil
+}
+
+func helmCommand(release *drift.Installation, verb, rest string) []string {
+	if strings.HasPrefix(release.Name, "-") {
+		return nil
+	}
+	return []string{fmt.Sprintf("helm %s %s %s -n %s%s", verb, shellWord(release.Name), rest, shellWord(release.Namespace), choose(release.ServerSide, " --force-conflicts", ""))}
 }
 
 // removal takes away what was added, from the end of each list, so that no index moves. It fails if one has since.
@@ -183,7 +193,9 @@ func tellChanged(f *drift.Finding) (t toldDrift) {
 	if len(unnoticed) > 0 {
 		t.steps = []string{removal(f, unnoticed)}
 	}
-	if len(unnoticed) < len(f.Fields) {
+	if at := slices.IndexFunc(f.Fields, func(d fields.Difference) bool { return d.Shrinks }); at >= 0 {
+		t.why, t.mend = "no volume can shrink, so the API server refuses Git's version", "commit the size that it has, "+f.Fields[at].Live
+	} else if len(unnoticed) < len(f.Fields) {
 		t.steps = append(t.steps, reapply(f)...)
 	}
 	return t
@@ -212,9 +224,16 @@ func tellStray(f *drift.Finding) (t toldDrift) {
 		origin = deployerWords(s.Deployer) + " applied it, and is gone"
 	case s.Deployer.Name != "":
 		origin, t.mend = deployerWords(s.Deployer)+" no longer has it, and has not pruned it", "delete it if it is not wanted, or else commit it again"
-		t.steps = []string{kubectl("delete", qualified(f.Group, f.Kind), f.Namespace, f.Name)}
+		if f.Is(object.Namespaces, object.Claims, object.Volumes) || f.Kind == "CustomResourceDefinition" {
+			t.mend += "; deleting it destroys what it holds"
+		} else {
+			t.steps = []string{kubectl("delete", qualified(f.Group, f.Kind), f.Namespace, f.Name)}
+		}
 	case s.Release.Name != "":
 		origin, t.mend = "Helm release "+s.Release.Namespace+"/"+s.Release.Name+" was installed by hand", "commit the chart with the release's values, or uninstall it"
+		if s.ChartInGit {
+			origin, t.mend = "Helm release "+s.Release.Namespace+"/"+s.Release.Name+" has it, and its chart in Git does not", "give --values the release's values, or upgrade it from the chart"
+		}
 		t.steps = []string{"helm get values " + shellWord(s.Release.Name) + " -n " + shellWord(s.Release.Namespace)}
 	}
 	t.why = cmp.Or(origin, "it is part of "+s.Application+choose(s.Maker == "", "", ", and was made by "+s.Maker))

@@ -67,12 +67,14 @@ type search struct {
 	pods map[string][]*object.Pod
 	// parents holds the resource of each StatefulSet that a profile accounts for.
 	parents map[object.Key]parent
+	// promised holds the claims that a resource states, whatever has become of its StatefulSet.
+	promised map[object.Key]bool
 }
 
 // Find looks through a cluster.
 func Find(in Input) Report {
 	in.Profiles = in.Profiles.WithBuiltIn()
-	s := &search{Input: in, drifts: map[object.ID]*Drift{}, claims: numberedClaims(in.Objects), pods: map[string][]*object.Pod{}, parents: map[object.Key]parent{}}
+	s := &search{Input: in, drifts: map[object.ID]*Drift{}, claims: numberedClaims(in.Objects), pods: map[string][]*object.Pod{}, parents: map[object.Key]parent{}, promised: map[object.Key]bool{}}
 	for _, pod := range in.Objects.Pods() {
 		s.pods[pod.Namespace] = append(s.pods[pod.Namespace], pod)
 	}

@@ -1,6 +1,7 @@
 package hidden
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -103,7 +104,7 @@ func (s *search) age(obj metav1.Object) time.Duration {
 
 // usedClaims returns those that something mounts or will mount, and for those beyond a StatefulSet's count, its name.
 func (s *search) usedClaims() (used map[object.Key]bool, left map[object.Key]string) {
-	used, left = map[object.Key]bool{}, map[object.Key]string{}
+	used, left = maps.Clone(s.promised), map[object.Key]string{}
 	mount := func(namespace string, volumes []corev1.Volume) {
 		for i := range volumes {
 			if source := volumes[i].PersistentVolumeClaim; source != nil {

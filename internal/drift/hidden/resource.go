@@ -3,6 +3,7 @@ package hidden
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -144,15 +145,24 @@ func (s *search) compareController(p parent, g group, groups []group) {
 	if c != nil && kind == object.StatefulSets {
 		s.parents[object.Key{Namespace: p.Namespace, Name: g.name}] = p
 	}
+	for template := range g.volumes {
+		for _, claim := range s.claims[object.Key{Namespace: p.Namespace, Name: template + "-" + g.name}] {
+			if int(claim.ordinal) < g.count || g.count < 0 && (c == nil || c.Replicas == 0) {
+				s.promised[object.Key{Namespace: p.Namespace, Name: claim.Name}] = true
+			}
+		}
+	}
 	switch {
 	case g.count < 0:
 	case c == nil && g.count > 0 && s.isGone(p, kind, g, groups):
 		s.addCount(p, Count{g.kind, g.name, g.count, 0, true})
-	// Operators scale to zero in order to pause or hibernate.
-	case c != nil && c.Replicas > 0 && int(c.Replicas) != g.count:
+	// Operators scale to zero in order to pause, which only the whole resource can rule out.
+	case c != nil && int(c.Replicas) != g.count && (c.Replicas > 0 || s.Whole[p.ID] != nil && !pausing.Match(s.Whole[p.ID])):
 		s.addCount(p, Count{g.kind, g.name, g.count, int(c.Replicas), false})
 	}
 }
+
+var pausing = regexp.MustCompile(`(?i)(?:paus|suspend|hibernat|stop)[\w-]*"\s*:\s*"?(?:true|yes|on|1)\b`)
 
 // isGone takes pods with no controller as the sign. With none at all, the resource may be new, or named otherwise
 // than its profile says.

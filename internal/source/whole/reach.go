@@ -3,6 +3,7 @@ package whole
 import (
 	"context"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -51,6 +52,8 @@ func (c *Cluster) Witness() func(object.ID) bool {
 	if c.homes[""] {
 		homes--
 	}
+	hasNamespaces := len(object.All[object.Object](&c.Set, object.Namespaces)) > 1
+	isSelection := homes == 1 || c.isSelection()
 	return func(id object.ID) bool {
 		kind, known := object.Lookup(schema.GroupVersion{Group: id.Group, Version: "v1"}.String(), id.Kind)
 		switch {
@@ -64,9 +67,24 @@ func (c *Cluster) Witness() func(object.ID) bool {
 			return false
 		}
 		// A dump of one namespace says nothing of the others, unless its list of Namespaces does.
-		isGone := coverage.Listed(object.Namespaces) && c.Get(object.Namespaces.ID("", id.Namespace)) == nil && len(object.All[object.Object](&c.Set, object.Namespaces)) > 1
-		return c.catalog != nil || homes != 1 || id.Namespace == "" || c.homes[id.Namespace] || isGone
+		isGone := homes == 1 && hasNamespaces && c.Get(object.Namespaces.ID("", id.Namespace)) == nil
+		return c.catalog != nil || !isSelection || id.Namespace == "" || c.homes[id.Namespace] || isGone
 	}
+}
+
+// isSelection knows the dumps that leave out people's namespaces unless they are asked for: OpenShift's must-gather,
+// by having no others than its own, and kubectl cluster-info dump, by the kinds that it lists.
+func (c *Cluster) isSelection() bool {
+	isOpenShift := false
+	for home := range c.homes {
+		if strings.HasPrefix(home, "openshift") {
+			isOpenShift = true
+		} else if home != "" && home != "default" && !strings.HasPrefix(home, "kube-") {
+			return false
+		}
+	}
+	listed := c.Coverage().Listed
+	return isOpenShift || listed(object.ReplicationControllers) && !listed(object.StatefulSets) && !listed(object.Namespaces)
 }
 
 // Empty reports whether the input spoke for nothing at all.

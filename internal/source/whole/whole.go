@@ -78,6 +78,7 @@ type Meta struct {
 // Manager is an entry of managedFields.
 type Manager struct {
 	Name        string `json:"manager"`
+	Operation   string `json:"operation"`
 	Subresource string `json:"subresource"`
 	Share       share  `json:"fieldsV1"`
 }
