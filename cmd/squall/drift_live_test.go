@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -50,11 +51,13 @@ type driftTrial struct {
 	*testcluster.Cluster
 	t    *testing.T
 	repo string
+	// kinds is what saved asks for. The tests add none after their first dump.
+	kinds string
 }
 
 func startDriftTrial(t *testing.T) *driftTrial {
 	t.Parallel()
-	c := &driftTrial{testcluster.Start(t), t, t.TempDir()}
+	c := &driftTrial{testcluster.Start(t), t, t.TempDir(), ""}
 	// The test cluster's own storage is as unmanaged as anything else that a person made.
 	c.Kubectl("delete", "storageclasses,csidrivers", "--all")
 	return c
@@ -76,12 +79,15 @@ func (c *driftTrial) drift(stdin string, args ...string) (output driftOutput) {
 
 // saved returns every object that can be listed and made, as kubectl prints it.
 func (c *driftTrial) saved(flags ...string) string {
-	kinds, _ := c.TryKubectl("api-resources", "--verbs=list,create", "-o", "name") // it fails for an APIService with no pods
-	return c.Kubectl(append([]string{"get", strings.Join(strings.Fields(kinds), ","), "-A"}, flags...)...)
+	if c.kinds == "" {
+		kinds, _ := c.TryKubectl("api-resources", "--verbs=list,create", "-o", "name") // it fails for an APIService with no pods
+		c.kinds = strings.Join(strings.Fields(kinds), ",")
+	}
+	return c.Kubectl(append([]string{"get", c.kinds, "-A"}, flags...)...)
 }
 
 // expect wants the same from the cluster and from its dumps, with and without what tells who set each field.
-func (c *driftTrial) expect(want ...string) {
+func (c *driftTrial) expect(want ...string) driftOutput {
 	c.t.Helper()
 	slices.Sort(want)
 	live := c.drift("")
@@ -99,6 +105,7 @@ func (c *driftTrial) expect(want ...string) {
 			c.t.Errorf("%s dump has %v for %v (-live +saved):\n%s", name, saved.Summary, live.Summary, diff)
 		}
 	}
+	return live
 }
 
 func (c *driftTrial) commit(from, to string) string {
@@ -119,8 +126,7 @@ func TestDriftOnTheRealAPIServer(t *testing.T) {
 	c.Kubectl("wait", "--for=jsonpath={.status.phase}=Bound", "-n", "shop", "pvc/files", "--timeout=2m")
 	c.Kubectl("rollout", "restart", "-n", "shop", "daemonset/agent")
 	c.Kubectl("patch", "-n", "shop", "gadget/gadget", "--type=merge", "-p", `{"spec":{"ports":[{"port":53,"protocol":"UDP"},{"port":53}]}}`)
-	c.expect()
-	if got := c.drift("").Summary; got.Compared != got.Defined-1 {
+	if got := c.expect().Summary; got.Compared != got.Defined-1 {
 		t.Errorf("all but the Secret should be compared: %+v", got)
 	}
 	snapshot, _ := squall(t, "", "snapshot", "--kubeconfig="+c.Kubeconfig(testcluster.Admin))
@@ -145,7 +151,7 @@ func TestDriftOnTheRealAPIServer(t *testing.T) {
 		c.Shell("kubectl -n shop " + edit)
 	}
 	const container = "spec.template.spec.containers"
-	c.expect(
+	edited := c.expect(
 		"drift-field Deployment/web spec.replicas: 2 -> 5 by kubectl",
 		"drift-field Deployment/web "+container+"[name=web].env[name=LEVEL].value: info -> debug by kubectl-set",
 		"drift-field Deployment/web "+container+"[name=web].env[name=EMPTY]: {name: EMPTY} -> ",
@@ -165,7 +171,7 @@ func TestDriftOnTheRealAPIServer(t *testing.T) {
 
 	// Each finding's own commands close it.
 	var steps []string
-	for _, f := range c.drift("").Findings {
+	for _, f := range edited.Findings {
 		steps = append(steps, f.Steps...)
 	}
 	// Applying the one file moves list items, which the patches would notice and refuse, so it comes last.
@@ -188,12 +194,41 @@ func TestDriftOnTheRealAPIServer(t *testing.T) {
 		{"provisioner: slow", "provisioner: fast", "StorageClass/slow"},
 		{"kind: ClusterRole, name: shop-read", "kind: ClusterRole, name: view", "RoleBinding/readers"},
 	} {
-		saveFile(t, c.repo, "manifests.yaml", []byte(strings.Replace(string(text), change[0], change[1], 1)))
+		documents := strings.Split(string(text), "\n---\n")
+		at := slices.IndexFunc(documents, func(document string) bool { return strings.Contains(document, change[0]) })
+		documents[at] = strings.Replace(documents[at], change[0], change[1], 1)
+		saveFile(t, c.repo, "manifests.yaml", []byte(strings.Join(documents, "\n---\n")))
 		found := c.drift("")
-		if _, err := c.TryKubectl("apply", "--dry-run=server", "-f", manifests); err == nil || len(found.Findings) != 1 || !strings.HasPrefix(found.brief(false)[0], "drift-hidden "+change[2]) {
+		if _, err := c.TryKubectl("apply", "--dry-run=server", "-f", saveFile(t, t.TempDir(), "changed.yaml", []byte(documents[at]))); err == nil || len(found.Findings) != 1 || !strings.HasPrefix(found.brief(false)[0], "drift-hidden "+change[2]) {
 			t.Errorf("%s gives %q, and the API server says %v", change[1], found.brief(false), err)
 		}
 	}
+
+	saveFile(t, c.repo, "manifests.yaml", text)
+	c.mendRelease(testcluster.Program(t, "helm", "kubernetes-helm=4"))
+}
+
+// mendRelease wants Helm's next upgrade to work once a finding's steps have put a release back.
+func (c *driftTrial) mendRelease(helm string) {
+	chart := c.t.TempDir()
+	if err := os.CopyFS(chart, fstest.MapFS{
+		"Chart.yaml":          {Data: []byte("{apiVersion: v2, name: site, version: 1.0.0}")},
+		"templates/site.yaml": {Data: []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: site}\ndata: {colour: {{ .Values.colour }} }\n")},
+	}); err != nil {
+		c.t.Fatal(err)
+	}
+	upgrade := helm + " upgrade --install site " + chart + " -n shop --set colour="
+	c.Shell(upgrade + "blue")
+	c.Kubectl("patch", "-n", "shop", "configmap/site", "-p", `{"data":{"colour":"red"}}`)
+	for _, f := range c.drift("", "--helm-releases").Findings {
+		if f.Rule == "drift-field" {
+			c.Shell(strings.ReplaceAll(strings.Join(f.Steps, " && "), "helm ", helm+" "))
+		}
+	}
+	if got := c.Kubectl("get", "-n", "shop", "configmap/site", "-o", "jsonpath={.data.colour}"); got != "blue" {
+		c.t.Errorf("the steps left the colour %s", got)
+	}
+	c.Shell(upgrade + "green")
 }
 
 func TestDriftOfPublishedManifests(t *testing.T) {

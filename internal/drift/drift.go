@@ -104,6 +104,8 @@ const (
 	Unrendered Reason = iota
 	// Unattributed objects are the cluster's, and may come from what could not be read.
 	Unattributed
+	// Unsigned workloads are in the distribution's namespaces, with nothing to tell who made them.
+	Unsigned
 	// Unread objects are Git's, and of a kind or a namespace that the cluster's side does not speak for.
 	Unread
 	Secret

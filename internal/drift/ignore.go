@@ -94,14 +94,24 @@ func (c *comparison) excuse(ctx context.Context, w *wanted, live *whole.Object) 
 			addPointers(rule.Paths)
 		}
 	}
-	for i := range w.differences {
-		diff := &w.differences[i]
-		isIgnored := diff.Change != fields.Added && under(inGit, diff.InGit) || diff.Change != fields.Removed && under(inCluster, diff.InCluster) ||
+	w.differences = ignoring(w.differences, func(diff fields.Difference) bool {
+		return diff.Change != fields.Added && under(inGit, diff.InGit) || diff.Change != fields.Removed && under(inCluster, diff.InCluster) ||
 			slices.ContainsFunc(diff.Managers, func(m string) bool { return slices.Contains(managers, m) })
-		if diff.Excuse == "" && isIgnored {
-			diff.Excuse = ByRule
+	})
+}
+
+// ignoring takes a difference apart where a rule covers only some of it.
+func ignoring(differences []fields.Difference, covers func(fields.Difference) bool) (all []fields.Difference) {
+	for _, d := range differences {
+		if d.Excuse == "" && covers(d) {
+			d.Excuse = ByRule
+		} else if parts := ignoring(d.Parts, covers); slices.ContainsFunc(parts, func(part fields.Difference) bool { return part.Excuse == ByRule }) {
+			all = append(all, parts...)
+			continue
 		}
+		all = append(all, d)
 	}
+	return all
 }
 
 // argoWideRules returns those in argocd-cm, which hold for every Application.

@@ -72,13 +72,22 @@ func (m *makers) isAutomatic(o *whole.Object) bool {
 	case maker != "":
 		return fields.IsController(maker, m.controllers)
 	}
-	isApplied := o.Meta.Annotations["kubectl.kubernetes.io/last-applied-configuration"] != "" || releaseOf(&o.Meta).Name != ""
-	_, gone := m.deployerOf(o)
 	isControllers := false
 	for key, by := range o.Meta.Labels {
 		isControllers = isControllers || strings.HasSuffix(key, "/managed-by") && fields.IsController(by, m.controllers)
 	}
-	return !isApplied && gone.Name == "" && (isSystem(o.Namespace) || isRuntimeRecord(o) || isControllers || m.isOperators(o))
+	return !m.isApplied(o) && (isRuntimeRecord(o) || isControllers || m.isOperators(o))
+}
+
+// isApplied reports whether an object bears the marks of kubectl, Helm or a GitOps object that is gone.
+func (c *comparison) isApplied(o *whole.Object) bool {
+	_, gone := c.deployerOf(o)
+	return o.Meta.Annotations["kubectl.kubernetes.io/last-applied-configuration"] != "" || releaseOf(&o.Meta).Name != "" || gone.Name != ""
+}
+
+// mayBeDistributions reports whether nothing tells who put an object among the distribution's own.
+func (c *comparison) mayBeDistributions(o *whole.Object) bool {
+	return isSystem(o.Namespace) && makerOf(o) == "" && !c.isApplied(o)
 }
 
 // isOperators knows what an operator makes with no owner reference, by the label that names its resource.

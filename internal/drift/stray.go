@@ -2,6 +2,7 @@ package drift
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ type Stray struct {
 }
 
 func (c *comparison) addStrays() {
-	unsure, inUse, told := c.unsureHomes(), map[string]bool{}, map[object.ID]bool{}
+	unsure, inUse, told := c.unsureHomes(), map[string]bool{}, maps.Clone(c.report.Hidden.Made)
 	for _, o := range c.report.Hidden.Orphans {
 		told[o.ID] = true
 	}
@@ -48,7 +49,11 @@ func (c *comparison) addStrays() {
 		if w := c.byID[o.ID]; w != nil && w.release == "" || told[o.ID] || makers.isAutomatic(o) {
 			continue
 		}
-		if stray := c.strayOf(o, unsure); stray != nil {
+		if c.mayBeDistributions(o) {
+			if o.Is(object.Deployments, object.StatefulSets, object.DaemonSets) {
+				c.omit(o.ID, Unsigned, "")
+			}
+		} else if stray := c.strayOf(o, unsure); stray != nil {
 			strays = append(strays, Finding{Rule: finding.DriftUnmanaged, Severity: finding.Low, ID: o.ID, Stray: stray})
 		} else {
 			inUse[o.Namespace] = true

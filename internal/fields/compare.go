@@ -193,7 +193,7 @@ func (c *comparison) folded(p *place, change Change, parts []Difference) []Diffe
 		return parts
 	}
 	whole := c.report(p, change, "")
-	whole[0].Managers, whole[0].Excuse = parts[0].Managers, ""
+	whole[0].Managers, whole[0].Excuse, whole[0].Parts = parts[0].Managers, "", parts
 	return whole
 }
 

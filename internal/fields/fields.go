@@ -74,6 +74,8 @@ type Difference struct {
 	Shrinks bool
 	// Anchors make sure that the indexes of InCluster still lead to the same items.
 	Anchors []Anchor
+	// Parts are the fields that it stands for, if it tells of several at once.
+	Parts []Difference
 }
 
 // Anchor is the key of a list's item in the cluster, as JSON.

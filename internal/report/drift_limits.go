@@ -51,6 +51,8 @@ func omissionWords(o drift.Omission) gap {
 			choose(strings.HasPrefix(o.Subject, "Helm"), "; --fetch or --helm-releases would supply it", "")}
 	case drift.Unattributed:
 		return gap{Subject: objects + " with no known source", Reason: "not compared, as they may come from what was not rendered"}
+	case drift.Unsigned:
+		return gap{Subject: objects + " with no known source", Reason: "not called unmanaged, as the distribution may have made them; the live cluster, or a dump with --show-managed-fields, would tell"}
 	case drift.Unread:
 		return gap{Subject: objects + " of kind " + o.Subject, Reason: "not compared, as the cluster's side does not speak for that kind or namespace"}
 	case drift.Secret:

@@ -112,10 +112,12 @@ func (w *hiddenWords) growth(v *hidden.Volume, size resource.Quantity) (mend str
 	short := v.Short()
 	var class string
 	if len(short) > 0 {
-		class = cmp.Or(short[0].Requested.Class, `""`)
+		class = short[0].Requested.Class
 	}
 	expands := choose(len(short) == 0, "", choose(v.Expands == nil, "class "+class+" was not read, and must allow expansion; ", "class "+class+" can expand, so "))
 	switch {
+	case len(short) > 0 && short[0].Requested.Class == "":
+		return "a claim with no class cannot be expanded, so copy the data to larger claims", nil
 	case len(short) > 0 && v.Expands != nil && !*v.Expands:
 		return "class " + class + " does not allow expansion, so set allowVolumeExpansion if its driver can expand, or else copy the data to larger claims", nil
 	case v.SwitchedOff:

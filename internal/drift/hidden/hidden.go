@@ -28,6 +28,8 @@ type Input struct {
 type Report struct {
 	Drifts  []*Drift
 	Orphans []Orphan
+	// Made holds the controllers, claims and ConfigMaps that a profile expects of the operators' resources.
+	Made map[object.ID]bool
 	// Unread lists the kinds that the input does not speak for, and that might mount a claim among the Orphans.
 	Unread []object.Kind
 	// Outdated says that the input is a snapshot of a format that kept no sizes.
@@ -67,14 +69,13 @@ type search struct {
 	pods map[string][]*object.Pod
 	// parents holds the resource of each StatefulSet that a profile accounts for.
 	parents map[object.Key]parent
-	// promised holds the claims that a resource states, whatever has become of its StatefulSet.
-	promised map[object.Key]bool
+	made    map[object.ID]bool
 }
 
 // Find looks through a cluster.
 func Find(in Input) Report {
 	in.Profiles = in.Profiles.WithBuiltIn()
-	s := &search{Input: in, drifts: map[object.ID]*Drift{}, claims: numberedClaims(in.Objects), pods: map[string][]*object.Pod{}, parents: map[object.Key]parent{}, promised: map[object.Key]bool{}}
+	s := &search{Input: in, drifts: map[object.ID]*Drift{}, claims: numberedClaims(in.Objects), pods: map[string][]*object.Pod{}, parents: map[object.Key]parent{}, made: map[object.ID]bool{}}
 	for _, pod := range in.Objects.Pods() {
 		s.pods[pod.Namespace] = append(s.pods[pod.Namespace], pod)
 	}
@@ -82,7 +83,7 @@ func Find(in Input) Report {
 	s.compareStatefulSets()
 	s.compareLoneClaims()
 	s.compareRevisions()
-	r := Report{Outdated: in.Objects.Coverage().BeforeVolumes()}
+	r := Report{Outdated: in.Objects.Coverage().BeforeVolumes(), Made: s.made}
 	for _, id := range slices.SortedFunc(maps.Keys(s.drifts), object.ID.Compare) {
 		r.Drifts = append(r.Drifts, s.drifts[id])
 	}

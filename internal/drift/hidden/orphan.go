@@ -1,7 +1,6 @@
 package hidden
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -55,7 +54,7 @@ func (s *search) orphans() (orphans []Orphan, unread []object.Kind) {
 		key := object.Key{Namespace: claim.Namespace, Name: claim.Name}
 		// Whatever else owns a claim may mount it when it likes, and takes it along when it goes.
 		owned := slices.ContainsFunc(claim.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.Kind != object.StatefulSets.Info().Kind })
-		if used[key] || owned || claim.DeletionTimestamp != nil || !coverage.Listed(object.Pods) ||
+		if used[key] || owned || s.made[object.Claims.ID(key.Namespace, key.Name)] || claim.DeletionTimestamp != nil || !coverage.Listed(object.Pods) ||
 			slices.ContainsFunc(damage, func(in func(string) bool) bool { return in(claim.Namespace) }) || s.Named != nil && s.Named(key) {
 			continue
 		}
@@ -104,7 +103,7 @@ func (s *search) age(obj metav1.Object) time.Duration {
 
 // usedClaims returns those that something mounts or will mount, and for those beyond a StatefulSet's count, its name.
 func (s *search) usedClaims() (used map[object.Key]bool, left map[object.Key]string) {
-	used, left = maps.Clone(s.promised), map[object.Key]string{}
+	used, left = map[object.Key]bool{}, map[object.Key]string{}
 	mount := func(namespace string, volumes []corev1.Volume) {
 		for i := range volumes {
 			if source := volumes[i].PersistentVolumeClaim; source != nil {

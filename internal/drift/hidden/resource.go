@@ -145,10 +145,12 @@ func (s *search) compareController(p parent, g group, groups []group) {
 	if c != nil && kind == object.StatefulSets {
 		s.parents[object.Key{Namespace: p.Namespace, Name: g.name}] = p
 	}
+	s.made[kind.ID(p.Namespace, g.name)] = true
+	// It will mount the claims that it states, whatever has become of its StatefulSet.
 	for template := range g.volumes {
 		for _, claim := range s.claims[object.Key{Namespace: p.Namespace, Name: template + "-" + g.name}] {
 			if int(claim.ordinal) < g.count || g.count < 0 && (c == nil || c.Replicas == 0) {
-				s.promised[object.Key{Namespace: p.Namespace, Name: claim.Name}] = true
+				s.made[object.Claims.ID(p.Namespace, claim.Name)] = true
 			}
 		}
 	}
