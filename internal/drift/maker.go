@@ -87,7 +87,8 @@ func (c *comparison) isApplied(o *whole.Object) bool {
 
 // mayBeDistributions reports whether nothing tells who put an object among the distribution's own.
 func (c *comparison) mayBeDistributions(o *whole.Object) bool {
-	return isSystem(o.Namespace) && makerOf(o) == "" && !c.isApplied(o)
+	d, _ := c.deployerOf(o)
+	return isSystem(o.Namespace) && makerOf(o) == "" && d == nil && !c.isApplied(o)
 }
 
 // isOperators knows what an operator makes with no owner reference, by the label that names its resource.
