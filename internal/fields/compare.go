@@ -28,7 +28,7 @@ func (c *comparison) compare(p *place) []Difference {
 	switch {
 	case git.equal(live) || c.passesOver(p) || c.Shared && (git == nil || live == nil):
 		return nil
-	case p.twin != git && !git.is(objectKind) && !(git.is(listKind) && len(p.twin.list()) == len(git.items)) && !git.equal(p.twin):
+	case p.twin != git && !git.is(objectKind) && (!git.is(listKind) || len(p.twin.list()) != len(git.items)) && !git.equal(p.twin):
 		return c.unsure(p)
 	case git == nil:
 		return c.added(p)

@@ -26,7 +26,8 @@ type Setting struct {
 func (s *search) compareOptions(id object.ID, operator *profile.Operator, recipe profile.Options, env profile.Env) {
 	o := Options{Field: string(recipe.From), ConfigMap: env.Text(recipe.ConfigMap), Key: recipe.Key}
 	s.made[object.ConfigMaps.ID(id.Namespace, o.ConfigMap)] = true
-	statedText, renderedText := env.Eval(recipe.From).String(), ""
+	statedText := env.Eval(recipe.From).String()
+	var renderedText string
 	trimmed := object.Get[*corev1.ConfigMap](s.Objects, object.ConfigMaps, id.Namespace, o.ConfigMap)
 	switch whole := s.Whole[object.ConfigMaps.ID(id.Namespace, o.ConfigMap)]; {
 	case whole != nil && s.Whole[id] != nil:

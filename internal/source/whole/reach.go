@@ -63,7 +63,7 @@ func (c *Cluster) Witness() func(object.ID) bool {
 			return false
 		case c.Trimmed():
 			return known && coverage.Listed(kind) && !slices.Contains(dropsSome, kind)
-		case !c.listed[scope{id.GroupKind(), ""}] && !c.listed[scope{id.GroupKind(), id.Namespace}] && !(isNumerous(id.GroupKind()) && coverage.Listed(kind)):
+		case !c.listed[scope{id.GroupKind(), ""}] && !c.listed[scope{id.GroupKind(), id.Namespace}] && (!isNumerous(id.GroupKind()) || !coverage.Listed(kind)):
 			return false
 		}
 		// A dump of one namespace says nothing of the others, unless its list of Namespaces does.
