@@ -42,6 +42,14 @@ func Build(set *object.Set, settings declared.Settings) (*Cluster, error) {
 
 // BuildPlanned is Build for a set that holds pods which do not run yet.
 func BuildPlanned(set *object.Set, settings declared.Settings, plan *Plan) (*Cluster, error) {
+	b, err := assemble(set, settings, plan)
+	if err != nil {
+		return nil, err
+	}
+	return b.Cluster, nil
+}
+
+func assemble(set *object.Set, settings declared.Settings, plan *Plan) (*builder, error) {
 	coverage := set.Coverage()
 	if !coverage.Listed(object.Pods) {
 		return nil, ErrNoPods
@@ -91,7 +99,7 @@ func BuildPlanned(set *object.Set, settings declared.Settings, plan *Plan) (*Clu
 		b.NamespaceAnnotations[namespace.Name] = namespace.Annotations
 	}
 	b.PlacementDoubts |= doubtIf(b.damaged(object.Pods)(""), DoubtRoom)
-	return b.Cluster, nil
+	return b, nil
 }
 
 // damaged is Coverage.Damage for pods and nodes. A broken manifest costs none of those that were made up.

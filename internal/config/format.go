@@ -23,6 +23,7 @@ func (p *parser) root() shape {
 		optional("timings", p.timings(), "Delays and thresholds, where they are not the defaults and no flag shows them."),
 		optional("domains", p.domains(), "The ways in which machines fail together, by kind, such as hypervisor, rack or site."),
 		optional("external", p.machines(), "Machines outside the cluster that it relies on, by name."),
+		optional("consoles", p.consoles(), "How to reach machines when the cluster cannot help, by target, for the handbook."),
 		optional("repair", p.repair(), "Which dead nodes are replaced with no one's help. Without this key, squall tells it from the cluster."),
 		optional("targets", p.targets(), "How long workloads may be down after one failure."),
 		optional("backups", p.backups(), "How old the last copy of a claim may be."),
@@ -37,6 +38,7 @@ func (p *parser) root() shape {
 func (p *parser) finish() error {
 	slices.SortFunc(p.Domains, func(a, b declared.DomainKind) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(p.Machines, func(a, b declared.Machine) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(p.Consoles, func(a, b declared.Console) int { return cmp.Compare(a.Target, b.Target) })
 	return checkMembers(&p.Settings)
 }
 

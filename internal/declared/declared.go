@@ -17,6 +17,7 @@ type Settings struct {
 	Timings  map[string]string
 	Domains  []DomainKind
 	Machines []Machine
+	Consoles []Console
 	// Repair says which dead nodes are replaced with no one's help. With nil, that is told from the cluster.
 	Repair   *Repair
 	Targets  []Target

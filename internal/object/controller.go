@@ -17,6 +17,9 @@ type Controller struct {
 	// Operator is the custom resource that owns it, whether or not as its controller.
 	Operator Owner
 	Deployer Deployer
+	// Tracked says that it has a mark which only Argo CD leaves. Release is the Helm release that installed it, if any.
+	Tracked bool
+	Release Key
 	// Annotations holds WaiveAnnotation and TargetAnnotation, or is nil.
 	Annotations map[string]string
 	// Replicas is how many pods it wants, and Pods how many its status counts.
@@ -76,6 +79,7 @@ func (t *interner) controller(kind Kind, obj Object) *Controller {
 	c := &Controller{
 		Kind: kind, Namespace: obj.GetNamespace(), Name: obj.GetName(),
 		Owner: ownerOf(obj), Operator: operatorOf(obj), Deployer: DeployerOf(obj), Annotations: ownAnnotations(obj),
+		Tracked: TrackedByArgo(obj), Release: releaseOf(obj),
 	}
 	var template *corev1.PodTemplateSpec
 	var replicas *int32

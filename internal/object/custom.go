@@ -19,6 +19,8 @@ type APIService struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
 		Service Reference `json:"service"`
+		// CABundle is always "" once trimmed: see Expiries.
+		CABundle string `json:"caBundle,omitzero"`
 	} `json:"spec"`
 }
 
@@ -30,6 +32,7 @@ type ScaledObject struct {
 		// ScaleTargetRef has no Kind for a Deployment.
 		ScaleTargetRef  Reference `json:"scaleTargetRef"`
 		MinReplicaCount int32     `json:"minReplicaCount,omitzero"`
+		MaxReplicaCount int32     `json:"maxReplicaCount,omitzero"`
 	} `json:"spec"`
 }
 

@@ -15,14 +15,26 @@ type Application struct {
 		Sources     []ApplicationSource `json:"sources,omitempty"`
 		Destination struct {
 			Namespace string `json:"namespace,omitzero"`
+			// Server is reduced to its host, or to "". Name is another way to say which cluster.
+			Server string `json:"server,omitzero"`
+			Name   string `json:"name,omitzero"`
 		} `json:"destination"`
+		SyncPolicy struct {
+			Automated *AutomatedSync `json:"automated,omitzero"`
+		} `json:"syncPolicy,omitzero"`
 	} `json:"spec"`
+	Status struct {
+		// Resources is what it deploys, of the kinds that squall reads.
+		Resources []Reference `json:"resources,omitempty"`
+	} `json:"status,omitzero"`
 }
 
 // ApplicationSource is where an Application's manifests come from.
 type ApplicationSource struct {
 	// RepoURL is reduced to its host, or to "".
 	RepoURL string `json:"repoURL,omitzero"`
+	Path    string `json:"path,omitzero"`
+	Chart   string `json:"chart,omitzero"`
 }
 
 // Hosts returns the hosts of the Application's repositories.
@@ -40,7 +52,8 @@ func (a *Application) Hosts() (hosts []string) {
 }
 
 func trimApplication(a *Application) {
-	a.Spec.Source.RepoURL = hostOf(a.Spec.Source.RepoURL)
+	a.Spec.Source.RepoURL, a.Status.Resources = hostOf(a.Spec.Source.RepoURL), trimResources(a.Status.Resources)
+	a.Spec.Destination.Server = hostOf(a.Spec.Destination.Server)
 	for i, source := range a.Spec.Sources {
 		a.Spec.Sources[i].RepoURL = hostOf(source.RepoURL)
 	}
@@ -52,6 +65,8 @@ type FluxKustomization struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
 		SourceRef Reference `json:"sourceRef"`
+		Path      string    `json:"path,omitzero"`
+		Suspend   bool      `json:"suspend,omitzero"`
 	} `json:"spec"`
 }
 
@@ -65,10 +80,15 @@ type HelmRelease struct {
 	Spec              struct {
 		Chart struct {
 			Spec struct {
+				Chart     string    `json:"chart,omitzero"`
 				SourceRef Reference `json:"sourceRef"`
 			} `json:"spec"`
 		} `json:"chart,omitzero"`
-		ChartRef Reference `json:"chartRef,omitzero"`
+		ChartRef       Reference `json:"chartRef,omitzero"`
+		Suspend        bool      `json:"suspend,omitzero"`
+		DriftDetection struct {
+			Mode string `json:"mode,omitzero"`
+		} `json:"driftDetection,omitzero"`
 	} `json:"spec"`
 }
 

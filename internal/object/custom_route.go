@@ -8,7 +8,20 @@ type Gateway struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
 		GatewayClassName string `json:"gatewayClassName"`
+		Listeners        []struct {
+			Name     string `json:"name,omitzero"`
+			Hostname string `json:"hostname,omitzero"`
+			Port     int32  `json:"port,omitzero"`
+			TLS      struct {
+				CertificateRefs []Reference `json:"certificateRefs,omitempty"`
+			} `json:"tls,omitzero"`
+		} `json:"listeners,omitempty"`
 	} `json:"spec"`
+	Status struct {
+		Addresses []struct {
+			Value string `json:"value"`
+		} `json:"addresses,omitempty"`
+	} `json:"status,omitzero"`
 }
 
 // GatewayClass names the controller behind some Gateways.
@@ -45,5 +58,9 @@ type OpenShiftRoute struct {
 	Spec              struct {
 		Host string    `json:"host,omitzero"`
 		To   Reference `json:"to"`
+		TLS  *struct {
+			// Certificate is always "" once trimmed: see Expiries. The key beside it is never decoded.
+			Certificate string `json:"certificate,omitzero"`
+		} `json:"tls,omitzero"`
 	} `json:"spec"`
 }

@@ -17,6 +17,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -65,6 +66,8 @@ const (
 	LimitRanges
 	RuntimeClasses
 	CronJobs
+	ClusterRoles
+	ClusterRoleBindings
 
 	LonghornSettings
 	LonghornReplicas
@@ -102,6 +105,8 @@ const (
 	RedisSentinels
 	RedisFailovers
 	Rollouts
+	ApplicationSets
+	Certificates
 
 	VeleroLocations
 	VeleroSchedules
@@ -183,6 +188,8 @@ var kinds = [KindCount]KindInfo{
 	LimitRanges:            info[corev1.LimitRange](corev1.SchemeGroupVersion, "LimitRange", "limitranges", true),
 	RuntimeClasses:         info[nodev1.RuntimeClass](nodev1.SchemeGroupVersion, "RuntimeClass", "runtimeclasses", false),
 	CronJobs:               info[batchv1.CronJob](batchv1.SchemeGroupVersion, "CronJob", "cronjobs", true),
+	ClusterRoles:           info[rbacv1.ClusterRole](rbacv1.SchemeGroupVersion, "ClusterRole", "clusterroles", false),
+	ClusterRoleBindings:    info[rbacv1.ClusterRoleBinding](rbacv1.SchemeGroupVersion, "ClusterRoleBinding", "clusterrolebindings", false),
 
 	LonghornSettings:        custom[LonghornSetting]("longhorn.io/v1beta2", "Setting", "settings", true),
 	LonghornReplicas:        custom[LonghornReplica]("longhorn.io/v1beta2", "Replica", "replicas", true),
@@ -220,6 +227,8 @@ var kinds = [KindCount]KindInfo{
 	RedisSentinels:          custom[OperatorResource]("redis.redis.opstreelabs.in/v1beta2", "RedisSentinel", "redissentinels", true),
 	RedisFailovers:          custom[OperatorResource]("databases.spotahome.com/v1", "RedisFailover", "redisfailovers", true),
 	Rollouts:                custom[OperatorResource]("argoproj.io/v1alpha1", "Rollout", "rollouts", true),
+	ApplicationSets:         custom[ApplicationSet]("argoproj.io/v1alpha1", "ApplicationSet", "applicationsets", true),
+	Certificates:            custom[Certificate]("cert-manager.io/v1", "Certificate", "certificates", true),
 
 	VeleroLocations:         custom[VeleroLocation]("velero.io/v1", "BackupStorageLocation", "backupstoragelocations", true),
 	VeleroSchedules:         custom[VeleroSchedule]("velero.io/v1", "Schedule", "schedules", true),
@@ -249,7 +258,9 @@ func (k Kind) Info() *KindInfo { return &kinds[k] }
 
 // Optional reports whether failures can be judged without a kind, so that its absence is not worth a report.
 // Pods that run show the effects of LimitRanges and RuntimeClasses. Whatever does need such a kind says so itself.
-func (k Kind) Optional() bool { return k == LimitRanges || k == RuntimeClasses || k == CronJobs }
+func (k Kind) Optional() bool {
+	return slices.Contains([]Kind{LimitRanges, RuntimeClasses, CronJobs, ClusterRoles, ClusterRoleBindings, ApplicationSets, Certificates}, k)
+}
 
 // String returns the name that kubectl takes for k, such as "deployments.apps".
 func (k Kind) String() string {
@@ -280,7 +291,7 @@ var wellFormedKind = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 func Misspelt(apiVersion, name string) bool {
 	group := schema.FromAPIVersionAndKind(apiVersion, name).Group
 	for k := range KindCount {
-		if kinds[k].Custom {
+		if kinds[k].Custom || kinds[k].Group == rbacv1.GroupName { // OpenShift has those kinds with no group too
 			continue
 		}
 		sameGroup, sameName := kinds[k].Group == group, strings.EqualFold(kinds[k].Kind, name)

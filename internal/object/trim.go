@@ -28,6 +28,7 @@ func Trim(kind Kind, obj Object, coverage *Coverage) (bool, error) {
 		return false, errors.New("it has no name")
 	}
 	coverage.SawTime(obj.GetCreationTimestamp().Time)
+	noteExpiries(obj)
 	keep, err := trimBody(obj, coverage)
 	trimMeta(kind, obj)
 	// Sources differ in the version they name, if any, and what is left is the same in all of them.
@@ -65,7 +66,7 @@ func trimBody(obj Object, coverage *Coverage) (bool, error) {
 	case *autoscalingv2.HorizontalPodAutoscaler:
 		trimAutoscaler(o)
 	case *corev1.ConfigMap:
-		return trimConfigMap(o), nil
+		return trimConfigMap(o) || isRootCA(o), nil
 	case *policyv1.PodDisruptionBudget:
 		return true, trimBudget(o)
 	case *schedulingv1.PriorityClass:
@@ -94,11 +95,15 @@ func trimBody(obj Object, coverage *Coverage) (bool, error) {
 
 func trimNode(n *corev1.Node, coverage *Coverage) {
 	n.Spec = corev1.NodeSpec{ProviderID: n.Spec.ProviderID, Unschedulable: n.Spec.Unschedulable, Taints: n.Spec.Taints}
+	system := &n.Status.NodeInfo
 	status := corev1.NodeStatus{
 		Allocatable: n.Status.Allocatable,
 		Addresses:   n.Status.Addresses,
 		Images:      n.Status.Images,
-		NodeInfo:    corev1.NodeSystemInfo{KubeletVersion: n.Status.NodeInfo.KubeletVersion, OSImage: n.Status.NodeInfo.OSImage},
+		NodeInfo: corev1.NodeSystemInfo{
+			KubeletVersion: system.KubeletVersion, OSImage: system.OSImage, KernelVersion: system.KernelVersion,
+			ContainerRuntimeVersion: system.ContainerRuntimeVersion, Architecture: system.Architecture,
+		},
 	}
 	if status.Allocatable == nil { // as the API server defaults it
 		status.Allocatable = n.Status.Capacity

@@ -78,6 +78,12 @@ func trimAnnotations(kind Kind, owner Key, all map[string]string) (kept map[stri
 		switch key {
 		case WaiveAnnotation, TargetAnnotation, corev1.BetaStorageClassAnnotation, DefaultClassAnnotation, networkingv1.AnnotationIsDefaultIngressClass:
 		case SnapshotClassKey, DefaultSnapshotClassAnnotation:
+		case releaseNameAnnotation, releaseNamespaceAnnotation:
+			if kind != Deployments && kind != StatefulSets && kind != DaemonSets {
+				continue
+			}
+		case expiryAnnotation:
+			value = formatExpiries(parseExpiries(value))
 		case optInAnnotation, optOutAnnotation, unmountedAnnotation:
 			value = volumeNames(value)
 		case policyAnnotation:

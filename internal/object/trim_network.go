@@ -35,7 +35,7 @@ func trimEndpointSlice(s *discoveryv1.EndpointSlice) bool {
 }
 
 func trimIngress(o *networkingv1.Ingress) {
-	kept := networkingv1.IngressSpec{IngressClassName: o.Spec.IngressClassName}
+	kept := networkingv1.IngressSpec{IngressClassName: o.Spec.IngressClassName, TLS: o.Spec.TLS}
 	if class := o.Annotations[ingressClassAnnotation]; class != "" && kept.IngressClassName == nil {
 		kept.IngressClassName = &class
 	}
@@ -56,7 +56,10 @@ func trimIngress(o *networkingv1.Ingress) {
 		}
 		kept.Rules = append(kept.Rules, rule)
 	}
-	o.Spec, o.Status = kept, networkingv1.IngressStatus{}
+	for i := range o.Status.LoadBalancer.Ingress {
+		o.Status.LoadBalancer.Ingress[i].Ports = nil
+	}
+	o.Spec = kept
 }
 
 func serviceBackend(name string) networkingv1.IngressBackend {

@@ -195,3 +195,9 @@ items:
 - {apiVersion: config.kio.kasten.io/v1alpha1, kind: Policy, metadata: {name: x}, spec: {password: hunter2}}
 - {apiVersion: stash.appscode.com/v1beta1, kind: BackupConfiguration, metadata: {name: x}, spec: {password: hunter2}}
 - {apiVersion: core.kubestash.com/v1alpha1, kind: BackupConfiguration, metadata: {name: x}, spec: {password: hunter2}}
+- {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: x, annotations: {note: hunter2}}}
+- {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: x, annotations: {note: hunter2}}, roleRef: {name: x}}
+- {apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: x}, spec: {generators: [{git: {repoURL: "https://u:hunter2@git.lan"}}]}}
+- {apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: x}, spec: {keystores: {jks: {password: hunter2}}}, status: {notAfter: hunter2}}
+- {apiVersion: route.openshift.io/v1, kind: Route, metadata: {name: keyed}, spec: {tls: {key: hunter2, certificate: hunter2}}}
+- {apiVersion: v1, kind: ConfigMap, metadata: {name: kube-root-ca.crt, namespace: kube-system, annotations: {squall/certificates-expire: hunter2}}, data: {ca.crt: hunter2}}
