@@ -25,7 +25,8 @@ func TestImportDirection(t *testing.T) {
 		{"check", "source/amend"},
 		{"fix", "drift"},
 		{"report"},
-		{"handbook"},
+		{"handbook/page"},
+		{"handbook", "handbook/folder"},
 		{"cli"},
 	}
 	// These must test in seconds and give the same answer anywhere.

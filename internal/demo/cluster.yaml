@@ -31,22 +31,26 @@ workloads:
 - {name: shop/cart, pods: [w3], budget: {minAvailable: 1}, readyAfter: 5}
 
 # A ReadWriteOnce disk under a Deployment.
-- {name: monitoring/grafana, pods: [w1], volume: block, readyAfter: 15}
+- {name: monitoring/grafana, pods: [w1], volume: block, claim: {size: 10Gi, class: block}, readyAfter: 15}
 
 # Nailed to a machine by its disk.
-- {name: shop/search-index, pods: [w6], volume: local, cpu: "2", memory: 8Gi, readyAfter: 30}
+- {name: shop/search-index, pods: [w6], volume: local, claim: {size: 40Gi, class: local}, cpu: "2", memory: 8Gi, readyAfter: 30}
 
 # Spread by the book, with a minDomains that keeps the lost replica Pending.
 - name: shop/payments
+  readyAfter: 5
+  service: plain
+  env: {ORDERS_DB_HOST: orders-db, LEDGER_URL: "postgres://ledger:5432/books"}
   pods: [w1, w4, w5]
   cpu: 500m
   budget: {maxUnavailable: 1}
   spec: {topologySpreadConstraints: [{minDomains: 3}]}
 
-- {name: shop/postgres, kind: StatefulSet, pods: [w2, w4, w6], cpu: "2", memory: 8Gi, volume: zonal, apart: host, budget: {maxUnavailable: 1}, readyAfter: 20}
+- {name: shop/postgres, kind: StatefulSet, service: headless, pods: [w2, w4, w6], cpu: "2", memory: 8Gi, volume: zonal, claim: {size: 50Gi, class: block}, apart: host, budget: {maxUnavailable: 1}, readyAfter: 20}
 
 # Made with 6Gi and no settings. Its resource has since been given 20Gi and a tuned my.cnf, which the operator never read.
 - name: shop/orders-db
+  service: headless
   kind: StatefulSet
   owner: mysql.oracle.com/InnoDBCluster/orders-db
   labels: {mysql.oracle.com/cluster: orders-db, component: mysqld, tier: mysql}
@@ -60,17 +64,21 @@ workloads:
 
 # These are sound.
 - name: shop/storefront
+  service: plain
+  env: {CATALOG_URL: "http://catalog", PAYMENTS_URL: "http://payments"}
   pods: [w1, w2, w3, w4, w5, w6]
   cpu: 500m
   readyAfter: 5
   budget: {maxUnavailable: 1}
   spec: &sound {topologySpreadConstraints: [{nodeTaintsPolicy: Honor}]}
-- {name: shop/catalog, pods: [w2, w3, w6], readyAfter: 5, budget: {maxUnavailable: 1}, spec: *sound}
-- {name: shop/uploads, pods: [w1, w5], volume: shared, budget: {maxUnavailable: 1}, spec: *sound}
-- {name: ingress/ingress-nginx, pods: [w1, w3, w5], budget: {maxUnavailable: 1}, spec: *sound}
+- {name: shop/catalog, service: plain, env: {DATABASE_URL: "postgres://postgres:5432/catalog"}, pods: [w2, w3, w6], readyAfter: 5, budget: {maxUnavailable: 1}, spec: *sound}
+- {name: shop/uploads, pods: [w1, w5], volume: shared, claim: {size: 100Gi, class: files}, budget: {maxUnavailable: 1}, spec: *sound}
+- {name: ingress/ingress-nginx, image: "ingress-nginx/controller:v1", pods: [w1, w3, w5], budget: {maxUnavailable: 1}, spec: *sound}
 
 objects:
 - {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: block}, provisioner: block.csi.example.com, allowVolumeExpansion: true}
+- {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: files}, provisioner: files.csi.example.com, allowVolumeExpansion: true}
+- {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: local}, provisioner: kubernetes.io/no-provisioner}
 
 # What Argo CD applies from the directory git, and calls Synced.
 - apiVersion: argoproj.io/v1alpha1
@@ -81,7 +89,10 @@ objects:
     source: {repoURL: "https://git.example.com/platform.git", path: databases}
     destination: {server: "https://kubernetes.default.svc", namespace: shop}
     syncPolicy: {automated: {selfHeal: true}}
-  status: {sync: {status: Synced}, health: {status: Healthy}}
+  status:
+    sync: {status: Synced}
+    health: {status: Healthy}
+    resources: [{group: mysql.oracle.com, kind: InnoDBCluster, namespace: shop, name: orders-db}, {group: batch, kind: CronJob, namespace: shop, name: orders-export}]
 - apiVersion: mysql.oracle.com/v2
   kind: InnoDBCluster
   metadata: {name: orders-db, namespace: shop}
@@ -112,7 +123,33 @@ objects:
 - apiVersion: argoproj.io/v1alpha1
   kind: Application
   metadata: {name: shop, namespace: argocd}
-  spec: {source: {repoURL: "https://git.example.com/shop.git", path: deploy}, destination: {server: "https://kubernetes.default.svc", namespace: shop}}
+  spec: {source: {repoURL: "https://git.example.com/shop.git", path: deploy}, destination: {server: "https://kubernetes.default.svc", namespace: shop}, syncPolicy: {automated: {prune: true, selfHeal: true}}}
+  status:
+    resources:
+    - {group: apps, kind: Deployment, namespace: shop, name: cart}
+    - {group: apps, kind: Deployment, namespace: shop, name: catalog}
+    - {group: apps, kind: Deployment, namespace: shop, name: payments}
+    - {group: apps, kind: Deployment, namespace: shop, name: search-index}
+    - {group: apps, kind: Deployment, namespace: shop, name: storefront}
+    - {group: apps, kind: Deployment, namespace: shop, name: uploads}
+    - {group: apps, kind: StatefulSet, namespace: shop, name: postgres}
+    - {group: policy, kind: PodDisruptionBudget, namespace: shop, name: cart}
+    - {group: policy, kind: PodDisruptionBudget, namespace: shop, name: catalog}
+    - {group: policy, kind: PodDisruptionBudget, namespace: shop, name: orders-db}
+    - {group: policy, kind: PodDisruptionBudget, namespace: shop, name: payments}
+    - {group: policy, kind: PodDisruptionBudget, namespace: shop, name: postgres}
+    - {group: policy, kind: PodDisruptionBudget, namespace: shop, name: storefront}
+    - {group: policy, kind: PodDisruptionBudget, namespace: shop, name: uploads}
+    - {kind: Service, namespace: shop, name: catalog}
+    - {kind: Service, namespace: shop, name: ledger}
+    - {kind: Service, namespace: shop, name: orders-db}
+    - {kind: Service, namespace: shop, name: payments}
+    - {kind: Service, namespace: shop, name: postgres}
+    - {kind: Service, namespace: shop, name: storefront}
+    - {kind: PersistentVolumeClaim, namespace: shop, name: search-index-data}
+    - {kind: PersistentVolumeClaim, namespace: shop, name: uploads-data}
+    - {group: networking.k8s.io, kind: Ingress, namespace: shop, name: storefront}
+    - {group: cert-manager.io, kind: Certificate, namespace: shop, name: storefront}
 - apiVersion: argoproj.io/v1alpha1
   kind: Application
   metadata: {name: bootstrap, namespace: argocd}
@@ -129,9 +166,34 @@ objects:
     - {group: velero.io, kind: Schedule, namespace: velero, name: shop}
     - {group: velero.io, kind: Schedule, namespace: velero, name: search}
     - {group: velero.io, kind: Schedule, namespace: velero, name: monitoring}
+    - {group: rbac.authorization.k8s.io, kind: ClusterRoleBinding, name: platform-admins}
+    - {group: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
     - {group: storage.k8s.io, kind: StorageClass, name: block}
+    - {group: storage.k8s.io, kind: StorageClass, name: files}
+    - {group: storage.k8s.io, kind: StorageClass, name: local}
     - {group: storage.k8s.io, kind: CSIDriver, name: block.csi.example.com}
     - {group: storage.k8s.io, kind: CSIDriver, name: files.csi.example.com}
+
+# The way in, the way out to the accounts database in the office, and who may do everything.
+- apiVersion: networking.k8s.io/v1
+  kind: Ingress
+  metadata: {name: storefront, namespace: shop}
+  spec:
+    ingressClassName: nginx
+    tls: [{hosts: [shop.example.com], secretName: storefront-tls}]
+    rules: [{host: shop.example.com, http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: storefront, port: {number: 80}}}}]}}]
+- apiVersion: cert-manager.io/v1
+  kind: Certificate
+  metadata: {name: storefront, namespace: shop}
+  spec: {secretName: storefront-tls, dnsNames: [shop.example.com], issuerRef: {kind: ClusterIssuer, name: acme}}
+  status: {notAfter: "2026-06-19T08:00:00Z", renewalTime: "2026-05-20T08:00:00Z"}
+- {apiVersion: v1, kind: Service, metadata: {name: ledger, namespace: shop}, spec: {type: ExternalName, externalName: ledger.office.example.com}}
+- {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: cluster-admin}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}]}
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRoleBinding
+  metadata: {name: platform-admins}
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+  subjects: [{kind: Group, name: platform}, {kind: User, name: contractor@example.com}]
 
 # It outlived the broker that it was for.
 - apiVersion: v1

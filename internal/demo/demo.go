@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/squall-k8s/squall/internal/sketch"
 )
@@ -16,6 +17,12 @@ var brief []byte
 
 //go:embed git
 var repository embed.FS
+
+//go:embed squall.yaml
+var settings []byte
+
+// Config returns the sites, machines and consoles that the demo's handbook shows.
+func Config() []byte { return slices.Clone(settings) }
 
 // WriteRepository puts the Git repository of the demo cluster under a directory, and returns its path.
 func WriteRepository(dir string) (string, error) {
