@@ -154,11 +154,11 @@ func directoriesOf(targets []*target) []string {
 }
 
 func inParallel(ctx context.Context, targets []*target, do func(*target) error) error {
-	group, working := errgroup.WithContext(ctx)
+	var group errgroup.Group
 	for share := range slices.Chunk(targets, len(targets)/runtime.GOMAXPROCS(0)+1) {
 		group.Go(func() error {
 			for _, t := range share {
-				if err := working.Err(); err != nil {
+				if err := ctx.Err(); err != nil {
 					return err
 				} else if err := do(t); err != nil {
 					return err
