@@ -131,21 +131,22 @@ func TestHandbookHasTheSameBytes(t *testing.T) {
 	_, want := writeHandbook(t, saved, "-f", "-")
 	checkHandbook(t, want)
 
-	var objects []string
-	for decoder := json.NewDecoder(strings.NewReader(saved)); decoder.More(); {
-		var object json.RawMessage
-		if err := decoder.Decode(&object); err != nil {
-			t.Fatal(err)
-		}
-		objects = append(objects, string(object))
+	var list struct{ Items []json.RawMessage }
+	decoder := json.NewDecoder(strings.NewReader(saved))
+	if err := decoder.Decode(&list); err != nil {
+		t.Fatal(err)
+	}
+	objects := []string{saved[decoder.InputOffset():]} // the empty list of each kind
+	for _, item := range list.Items {
+		objects = append(objects, string(item))
 	}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(objects), func(i, j int) { objects[i], objects[j] = objects[j], objects[i] })
 	snapshot, _ := squall(t, saved, "snapshot", "-f", "-")
 	_, ofShuffled := writeHandbook(t, strings.Join(objects, ""), "-f", "-")
 	runtime.GOMAXPROCS(7)
 	_, ofSnapshot := writeHandbook(t, snapshot, "-f", "-")
-	if diff := cmp.Diff(want, ofShuffled) + cmp.Diff(want, ofSnapshot); diff != "" || len(objects) < 10 {
-		t.Errorf("the order of %d lists, a snapshot or the cores change it:\n%.3000s", len(objects), diff)
+	if diff := cmp.Diff(want, ofShuffled) + cmp.Diff(want, ofSnapshot); diff != "" || len(objects) < 160 {
+		t.Errorf("the order of %d objects, a snapshot or the cores change it:\n%.3000s", len(objects), diff)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/finding"
@@ -27,6 +28,8 @@ type app struct {
 	role role
 	// operator is nil unless a profile knows one that runs it.
 	operator *profile.Operator
+	// group is the API group of a controller that squall does not know, or "".
+	group string
 	// ofPlatform says that it is a part of the distribution, which puts back whatever is changed.
 	ofPlatform bool
 	// parts holds all workloads of its operator's resource, or only itself.
@@ -62,6 +65,11 @@ func (b *book) indexApps() {
 			}
 		}
 		slices.Sort(a.nodes)
+		if w.Style == cluster.Foreign && len(w.Pods) > 0 {
+			if pod := b.Objects.Pod(w.Namespace, b.c.Pods[w.Pods[0]].Name); pod != nil && pod.Owner.Kind == w.Kind {
+				a.group = schema.FromAPIVersionAndKind(pod.Owner.APIVersion, w.Kind).Group
+			}
+		}
 		key := appKey{w.Kind, w.Namespace, w.Name}
 		if b.appOf[id] = a; b.appByName[key] == nil {
 			b.appByName[key] = a

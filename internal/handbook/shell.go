@@ -72,7 +72,7 @@ func (a *app) resource() subject {
 		group, _, _ := strings.Cut(owner.APIVersion, "/")
 		return subject{strings.ToLower(owner.Kind) + "." + group, a.Namespace, owner.Name}
 	}
-	return subject{strings.ToLower(a.Kind), a.Namespace, a.Name}
+	return subject{strings.ToLower(a.Kind) + choose(a.group == "", "", "."+a.group), a.Namespace, a.Name}
 }
 
 // selector is "" where it could take in the pods of others, or miss some of the application's own.

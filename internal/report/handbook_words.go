@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/squall-k8s/squall/internal/backup/coverage"
 	"github.com/squall-k8s/squall/internal/check"
@@ -62,6 +63,8 @@ type Hurt struct {
 	Toned
 	Scenarios []*check.Scenario
 	tone      tone
+	// length is unsigned, so that cluster.Never is the longest.
+	length uint64
 }
 
 // When completes "when ...".
@@ -75,6 +78,7 @@ func (w *Words) Hurts(id cluster.WorkloadID) (hurts []Hurt) {
 		if at < 0 {
 			at, hurts = len(hurts), append(hurts, Hurt{Toned: words, tone: toneOf(h.impact)})
 		}
+		hurts[at].length = max(hurts[at].length, max(uint64(h.impact.Downtime), uint64(h.impact.Impaired))/uint64(time.Second))
 		hurts[at].Scenarios = append(hurts[at].Scenarios, w.r.Failures[h.failure].Scenario)
 	}
 	for _, h := range hurts {
@@ -83,7 +87,7 @@ func (w *Words) Hurts(id cluster.WorkloadID) (hurts []Hurt) {
 		})
 	}
 	slices.SortFunc(hurts, func(a, b Hurt) int {
-		return cmp.Or(cmp.Compare(b.tone, a.tone), cmp.Compare(a.Scenarios[0].Scope, b.Scenarios[0].Scope), cmp.Compare(a.Words, b.Words))
+		return cmp.Or(cmp.Compare(b.tone, a.tone), cmp.Compare(b.length, a.length), cmp.Compare(a.Scenarios[0].Scope, b.Scenarios[0].Scope), cmp.Compare(a.Words, b.Words))
 	})
 	return hurts
 }

@@ -93,10 +93,10 @@ func shorten(text string, most int) string {
 
 // The measures of a drawing, in pixels.
 const (
-	boxWidth, boxHeight, boxGap = 232, 42, 8
+	boxWidth, boxHeight, boxGap = 260, 42, 8
 	padding, frameTitle         = 10, 22
 	columnGap                   = 72
-	boxLetters                  = 30
+	boxLetters                  = 35
 )
 
 func (g *Group) height() int {
