@@ -94,6 +94,7 @@ func assemble(set *object.Set, settings declared.Settings, plan *Plan) (*builder
 	b.addDependencies()
 	b.addStores()
 	b.addAllocatable(nodes)
+	b.findLowest()
 	b.NamespaceAnnotations = map[string]map[string]string{}
 	for _, namespace := range object.All[*corev1.Namespace](set, object.Namespaces) {
 		b.NamespaceAnnotations[namespace.Name] = namespace.Annotations

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 
@@ -60,6 +61,8 @@ type Term struct {
 // Spread is a topology spread constraint.
 type Spread struct {
 	Term
+	// Eligible holds the nodes on which it counts pods, as far as no failure changes that.
+	Eligible            NodeSet
 	MaxSkew, MinDomains int32
 	// Self is 1 if the pod matches the constraint's selector.
 	Self                       int32
@@ -101,6 +104,15 @@ func (b *builder) class(namespace string, template object.Template, ownerSelecto
 }
 
 func (b *builder) namedTally(name string) TallyID { return memo(&b.namedTallies, name, b.newTally) }
+
+func (b *builder) findLowest() {
+	b.LowestIn = slices.Repeat([]int32{math.MaxInt32}, b.TallyCount)
+	for _, c := range b.classes {
+		for _, tally := range c.Tallies {
+			b.LowestIn[tally] = min(b.LowestIn[tally], c.Priority)
+		}
+	}
+}
 
 // countIn keeps a pod from being counted twice in one tally.
 func (c *Class) countIn(tallies ...TallyID) {

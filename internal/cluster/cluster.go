@@ -80,8 +80,12 @@ type Cluster struct {
 	// Allocatable and Reserved hold len(Resources) amounts per node. Reserved is in use, but by no pod.
 	Allocatable, Reserved []int64
 	TallyCount            int
+	// EachNode makes every node a domain of its own, whatever its labels.
+	EachNode *Topology
 	// LowestPriority is that of the least important pod. No pod at or below it can preempt.
 	LowestPriority int32
+	// LowestIn holds, for each tally, the priority of the least important class that it counts.
+	LowestIn []int32
 
 	// Version is the control plane's, or "" if nothing tells it. Minor is then the newest that squall knows.
 	Version string

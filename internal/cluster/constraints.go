@@ -142,6 +142,27 @@ func (b *builder) addSpread(c *Class) {
 			c.Spread = append(c.Spread, spread)
 		}
 	}
+	b.findEligible(c, c.Spread)
+	b.findEligible(c, c.SoftSpread)
+}
+
+// findEligible wants a node to carry the keys of all the constraints, unless they are the scheduler's own.
+func (b *builder) findEligible(c *Class, constraints []Spread) {
+	for i := range constraints {
+		spread := &constraints[i]
+		spread.Eligible = spread.Topology.Labelled
+		for j := range constraints {
+			if j != i && !c.DefaultSpread {
+				spread.Eligible = b.intersect(spread.Eligible, constraints[j].Topology.Labelled)
+			}
+		}
+		if spread.HonorAffinity {
+			spread.Eligible = b.intersect(spread.Eligible, c.Selected)
+		}
+		if spread.HonorTaints {
+			spread.Eligible = b.intersect(spread.Eligible, c.Tolerated)
+		}
+	}
 }
 
 // defaultConstraints spreads a pod from those that share its controller and all its Services.

@@ -14,11 +14,16 @@ type Topology struct {
 	// Domain holds each node's domain, or None if it lacks the label.
 	Domain  []int32
 	Members [][]NodeID
+	// Sets repeats Members where the domains are few. Otherwise it is nil.
+	Sets []NodeSet
 	// Labelled holds the nodes that have the label.
 	Labelled NodeSet
 	// PerNode says that no two nodes share a domain.
 	PerNode bool
 }
+
+// fewDomains is the most that are worth a NodeSet each.
+const fewDomains = 16
 
 // Image is a container image that some nodes hold already.
 type Image struct {
@@ -37,9 +42,10 @@ type nodeIndex struct {
 	imageBytes   map[string]int64
 	taintGroups  []taintGroup
 
-	selections map[string]NodeSet
-	topologies map[string]*Topology
-	images     map[string]*Image
+	selections    map[string]NodeSet
+	intersections map[[2]*uint64]NodeSet
+	topologies    map[string]*Topology
+	images        map[string]*Image
 }
 
 // taintGroup is the nodes that have exactly these taints.
@@ -50,9 +56,11 @@ type taintGroup struct {
 
 func (b *builder) indexNodes(nodes []*corev1.Node) {
 	b.nodesByLabel, b.nodesByImage, b.imageBytes = map[label][]NodeID{}, map[string][]NodeID{}, map[string]int64{}
+	b.EachNode = &Topology{Labelled: b.everyNode, PerNode: true}
 	var groups map[string]int
 	for id := range b.Nodes {
 		node := &b.Nodes[id]
+		b.EachNode.Domain, b.EachNode.Members = append(b.EachNode.Domain, int32(id)), append(b.EachNode.Members, []NodeID{NodeID(id)})
 		b.apiNodes = append(b.apiNodes, apiNode(node))
 		for key, value := range node.Labels {
 			b.nodesByLabel[label{key, value}] = append(b.nodesByLabel[label{key, value}], NodeID(id))
@@ -153,6 +161,16 @@ func (b *builder) topology(key string) *Topology {
 			t.Labelled.Add(NodeID(id))
 		}
 		t.PerNode = len(t.Members) == t.Labelled.Count()
+		if len(t.Members) > fewDomains {
+			return t
+		}
+		for _, members := range t.Members {
+			set := NewNodeSet(len(b.Nodes))
+			for _, n := range members {
+				set.Add(n)
+			}
+			t.Sets = append(t.Sets, set)
+		}
 		return t
 	})
 }

@@ -21,6 +21,15 @@ func (s NodeSet) Add(n NodeID) { s[n>>6] |= 1 << (n & 63) }
 // Remove takes n out of the set.
 func (s NodeSet) Remove(n NodeID) { s[n>>6] &^= 1 << (n & 63) }
 
+// Put adds n or removes it.
+func (s NodeSet) Put(n NodeID, member bool) {
+	if member {
+		s.Add(n)
+	} else {
+		s.Remove(n)
+	}
+}
+
 // Keep removes the nodes that are not in other.
 func (s NodeSet) Keep(other NodeSet) {
 	for i := range s {
@@ -65,10 +74,21 @@ func (s NodeSet) CountOutside(other NodeSet) (count int) {
 func (s NodeSet) All() iter.Seq[NodeID] {
 	return func(yield func(NodeID) bool) {
 		for i, word := range s {
-			for ; word != 0; word &= word - 1 {
-				if !yield(NodeID(i<<6 + bits.TrailingZeros64(word))) {
+			for n := range NodesIn(i, word) {
+				if !yield(n) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// NodesIn yields, in order, the nodes that word i of a NodeSet would hold.
+func NodesIn(i int, word uint64) iter.Seq[NodeID] {
+	return func(yield func(NodeID) bool) {
+		for rest := word; rest != 0; rest &= rest - 1 {
+			if !yield(NodeID(i<<6 + bits.TrailingZeros64(rest))) {
+				return
 			}
 		}
 	}
@@ -82,7 +102,9 @@ func (b *builder) intersect(x, y NodeSet) NodeSet {
 	case &y[0] == &b.everyNode[0]:
 		return x
 	}
-	both := slices.Clone(x)
-	both.Keep(y)
-	return both
+	return memo(&b.intersections, [2]*uint64{&x[0], &y[0]}, func() NodeSet {
+		both := slices.Clone(x)
+		both.Keep(y)
+		return both
+	})
 }

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"iter"
 	"math"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -10,105 +11,90 @@ import (
 type cycle struct {
 	class *cluster.Class
 	pin   cluster.NodeID
-	// candidates pass the filters that no other pod has a say in.
-	candidates cluster.NodeSet
-	// eligible is the nodes that one spread constraint counts.
-	eligible cluster.NodeSet
-	rules    []rule
+	open  *opening
+	rules []rule
 	// refusesAll is a filter that fails whatever the node.
 	refusesAll Filter
 	feasible   []cluster.NodeID
 	scores     []int64
 	raw        []int64
 	crowding   []float64
+	// pinned holds at most one node.
+	pinned cluster.NodeSet
 
 	counters []*counter
 	inUse    int
-	size     int
-}
 
-func newCycle(size int) cycle {
-	return cycle{candidates: cluster.NewNodeSet(size), eligible: cluster.NewNodeSet(size), size: size}
-}
-
-// counter is a dense count per domain that is cleared at the cost of what was set.
-type counter struct {
-	counts  []int32
-	touched []int32
-}
-
-func (c *counter) add(domain, amount int32) {
-	if c.counts[domain] == 0 {
-		c.touched = append(c.touched, domain)
-	}
-	c.counts[domain] += amount
-}
-
-func (c *cycle) newCounter() *counter {
-	if c.inUse == len(c.counters) {
-		c.counters = append(c.counters, &counter{counts: make([]int32, c.size)})
-	}
-	next := c.counters[c.inUse]
-	c.inUse++
-	for _, domain := range next.touched {
-		next.counts[domain] = 0
-	}
-	next.touched = next.touched[:0]
-	return next
+	measured, lower, ordered, victims []cluster.PodID
+	spent                             []cluster.BudgetID
 }
 
 // rule is a filter on other pods: the count in a node's domain must lie within bounds.
 type rule struct {
-	filter Filter
-	// domain is nil where each node is its own.
-	domain      []int32
-	counts      []int32
+	filter      Filter
+	sums        *counter
 	least, most int32
 	// unlabelled is the verdict on a node that is in no domain.
 	unlabelled Filter
 }
 
-func (r *rule) check(n cluster.NodeID) Filter {
-	domain := int32(n)
-	if r.domain != nil {
-		if domain = r.domain[n]; domain == cluster.None {
-			return r.unlabelled
+func (r *rule) allows(count int32) bool { return r.least <= count && count <= r.most }
+
+// refused returns those of the nodes in one word of a NodeSet whose domain is out of bounds.
+func (r *rule) refused(word int, nodes uint64) (refused uint64) {
+	topology := r.sums.topology
+	nodes &= topology.Labelled[word]
+	switch {
+	case topology.PerNode:
+		holders := nodes & r.sums.holders[word]
+		if !r.allows(0) {
+			refused = nodes &^ holders
+		}
+		if r.most == 0 {
+			return refused | holders
+		}
+		nodes = holders
+	case topology.Sets != nil:
+		for domain, members := range topology.Sets {
+			if !r.allows(r.sums.counts[domain]) {
+				refused |= members[word]
+			}
+		}
+		return refused & nodes
+	}
+	for n := range cluster.NodesIn(word, nodes) {
+		if !r.allows(r.sums.counts[topology.Domain[n]]) {
+			refused |= 1 << (n & 63)
 		}
 	}
-	if count := r.counts[domain]; count < r.least || count > r.most {
-		return r.filter
-	}
-	return 0
+	return refused
 }
 
-// keepTolerated removes the nodes whose taints keep class out.
-func (s *State) keepTolerated(nodes cluster.NodeSet, class *cluster.Class) {
-	nodes.Keep(class.Tolerated)
-	for bit, marked := range s.marked {
-		if class.Tolerates&(1<<bit) == 0 {
-			nodes.Drop(marked)
-		}
-	}
-}
-
-// keepSelected removes the nodes that the pod's node affinity rules out. A DaemonSet's pin is part of that.
-func (s *State) keepSelected(nodes cluster.NodeSet) {
-	if s.pin != cluster.None {
-		had := nodes.Has(s.pin)
-		if clear(nodes); had {
-			nodes.Add(s.pin)
-		}
-	}
-	nodes.Keep(s.class.Selected)
-}
-
-// begin starts a cycle with the filters that depend on the node alone.
+// begin starts a cycle.
 func (s *State) begin(class *cluster.Class, pin cluster.NodeID) {
-	s.class, s.pin = class, pin
-	copy(s.candidates, s.present)
-	s.keepTolerated(s.candidates, class)
-	s.keepSelected(s.candidates)
-	s.candidates.Keep(class.Reachable)
+	s.class, s.pin, s.open = class, pin, s.openTo(class.Tolerates)
+}
+
+// candidates yields the nodes that pass the filters in which no other pod has a say, one word of a NodeSet at a
+// time, from a word that luck picks. A pod that soon finds enough nodes never pays for the rest.
+func (s *State) candidates(luck uint64) iter.Seq2[int, uint64] {
+	return func(yield func(int, uint64) bool) {
+		open, tolerated, selected, reachable := s.open.nodes, s.class.Tolerated, s.class.Selected, s.class.Reachable
+		word, words, only := int(luck>>8%uint64(len(open))), len(open), uint64(math.MaxUint64)
+		if s.pin != cluster.None {
+			word, words, only = int(s.pin>>6), 1, 1<<(s.pin&63)
+		}
+		for range words {
+			if nodes := open[word] & only; nodes != 0 {
+				if nodes &= tolerated[word] & selected[word] & reachable[word]; nodes != 0 && !yield(word, nodes) {
+					return
+				}
+			}
+			if word++; word == len(open) {
+				word = 0
+			}
+		}
+	}
 }
 
 // prepare works out the filters that depend on other pods, like the plugins' PreFilter.
@@ -120,64 +106,49 @@ func (s *State) prepare() {
 			s.refusesAll = SinglePodVolume
 		}
 	}
-	s.forbidNodes(Ports, class.Ports)
-	s.forbidNodes(Disks, class.Disks)
+	for _, id := range class.Ports {
+		s.forbid(Ports, cluster.Term{Tally: id, Topology: s.c.EachNode})
+	}
+	for _, id := range class.Disks {
+		s.forbid(Disks, cluster.Term{Tally: id, Topology: s.c.EachNode})
+	}
 	for i := range class.Spread {
 		s.prepareSpread(&class.Spread[i])
 	}
 	s.prepareAffinity()
-	s.forbidDomains(AntiAffinity, class.AntiAffinity)
-	s.forbidDomains(Repelled, class.Repelled)
+	s.forbid(AntiAffinity, class.AntiAffinity...)
+	s.forbid(Repelled, class.Repelled...)
 }
 
 // anyPresent reports whether a tally counts a pod that the scheduler sees: it forgets those of a deleted node.
-func (s *State) anyPresent(tally cluster.TallyID) bool {
-	for _, count := range s.tallies[tally] {
-		if s.present.Has(count.node) {
+func (s *State) anyPresent(id cluster.TallyID) bool {
+	for _, count := range s.tallies[id].nodes {
+		if s.Present(count.node) {
 			return true
 		}
 	}
 	return false
 }
 
-func (s *State) forbidNodes(filter Filter, tallies []cluster.TallyID) {
-	if len(tallies) == 0 {
-		return
-	}
-	held := s.newCounter()
-	for _, tally := range tallies {
-		for _, count := range s.tallies[tally] {
-			held.add(int32(count.node), 1)
-		}
-	}
-	s.rules = append(s.rules, rule{filter: filter, counts: held.counts})
-}
-
-func (s *State) forbidDomains(filter Filter, terms []cluster.Term) {
+func (s *State) forbid(filter Filter, terms ...cluster.Term) {
 	for _, term := range terms {
-		if len(s.tallies[term.Tally]) > 0 {
-			s.rules = append(s.rules, rule{filter: filter, domain: term.Topology.Domain, counts: s.countAll(term).counts})
+		if len(s.tallies[term.Tally].nodes) > 0 {
+			s.rules = append(s.rules, rule{filter: filter, sums: s.countAll(term)})
 		}
 	}
 }
 
 // countAll counts as pod affinity does: terminating pods too, and those on dead nodes, but not on deleted ones.
 func (s *State) countAll(term cluster.Term) *counter {
-	sums := s.newCounter()
-	for _, count := range s.tallies[term.Tally] {
-		if domain := term.Topology.Domain[count.node]; domain != cluster.None && s.present.Has(count.node) {
-			sums.add(domain, count.all)
-		}
-	}
-	return sums
+	return s.sum(term.Tally, census{topology: term.Topology, within: term.Topology.Labelled, open: s.present})
 }
 
 func (s *State) prepareAffinity() {
 	first, anyPod := len(s.rules), false
 	for _, term := range s.class.Affinity {
 		sums := s.countAll(term)
-		anyPod = anyPod || len(sums.touched) > 0
-		s.rules = append(s.rules, rule{Affinity, term.Topology.Domain, sums.counts, 1, math.MaxInt32, Affinity})
+		anyPod = anyPod || sums.filled > 0
+		s.rules = append(s.rules, rule{Affinity, sums, 1, math.MaxInt32, Affinity})
 	}
 	if !anyPod && s.class.SelfAffine { // or the first pod of such a group could never start
 		for i := first; i < len(s.rules); i++ {
@@ -187,52 +158,60 @@ func (s *State) prepareAffinity() {
 }
 
 // countLive counts as spread does: no terminating pods, and only on eligible nodes. A dead or cordoned node
-// is eligible unless the constraint honours taints. Nodes must carry the keys of all the given constraints.
-func (s *State) countLive(spread *cluster.Spread, all []cluster.Spread) *counter {
-	copy(s.eligible, s.present)
-	s.eligible.Keep(spread.Topology.Labelled)
-	for i := range all {
-		s.eligible.Keep(all[i].Topology.Labelled)
-	}
-	if spread.HonorAffinity {
-		s.keepSelected(s.eligible)
-	}
+// is eligible unless the constraint honours taints.
+func (s *State) countLive(spread *cluster.Spread) *counter {
+	by := census{topology: spread.Topology, within: spread.Eligible, open: s.present, live: true}
 	if spread.HonorTaints {
-		s.keepTolerated(s.eligible, s.class)
+		by.open = s.open
 	}
-	sums := s.newCounter()
-	for _, count := range s.tallies[spread.Tally] {
-		if count.live > 0 && s.eligible.Has(count.node) {
-			sums.add(spread.Topology.Domain[count.node], count.live)
-		}
+	if !spread.HonorAffinity || s.pin == cluster.None {
+		return s.sum(spread.Tally, by)
 	}
+	// A DaemonSet's pin is part of its node affinity.
+	clear(s.pinned)
+	s.pinned.Put(s.pin, spread.Eligible.Has(s.pin))
+	by.within = s.pinned
+	sums := s.scratchCounter(spread.Tally, by)
+	sums.note(s.tallies[spread.Tally].on(s.pin))
 	return sums
 }
 
 func (s *State) prepareSpread(spread *cluster.Spread) {
-	sums := s.countLive(spread, s.class.Spread)
+	sums := s.countLive(spread)
 	var fewest int32
-	if domains := s.eligibleDomains(spread.Topology); domains >= int(spread.MinDomains) && len(sums.touched) == domains && domains > 0 {
-		fewest = math.MaxInt32
-		for _, domain := range sums.touched {
-			fewest = min(fewest, sums.counts[domain])
-		}
+	if sums.filled >= max(int(spread.MinDomains), 1) && !sums.anyEmpty() {
+		fewest = sums.fewest()
 	}
 	most := int32(min(int64(fewest)+int64(spread.MaxSkew-spread.Self), math.MaxInt32))
-	s.rules = append(s.rules, rule{Spread, spread.Topology.Domain, sums.counts, 0, most, SpreadLabel})
+	s.rules = append(s.rules, rule{Spread, sums, 0, most, SpreadLabel})
 }
 
-func (s *State) eligibleDomains(topology *cluster.Topology) (domains int) {
-	if topology.PerNode {
-		return s.eligible.Count()
+// anyEmpty reports whether a node that the census covers is in a domain with no pod.
+func (c *counter) anyEmpty() bool {
+	if c.filled == len(c.topology.Members) {
+		return false
 	}
-	for _, members := range topology.Members {
-		for _, n := range members {
-			if s.eligible.Has(n) {
-				domains++
-				break
-			}
+	occupied := rule{sums: c, least: 1, most: math.MaxInt32}
+	for word, nodes := range c.within {
+		if nodes &= c.open.nodes[word]; nodes != 0 && occupied.refused(word, nodes) != 0 {
+			return true
 		}
 	}
-	return domains
+	return false
+}
+
+// fewest returns the smallest sum that is not 0.
+func (c *counter) fewest() int32 {
+	fewest := int32(math.MaxInt32)
+	if c.topology.Sets == nil {
+		for n := range c.holders.All() {
+			fewest = min(fewest, c.counts[c.topology.Domain[n]])
+		}
+	}
+	for domain := range c.topology.Sets {
+		if count := c.counts[domain]; count > 0 {
+			fewest = min(fewest, count)
+		}
+	}
+	return fewest
 }

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -24,62 +25,69 @@ type Reason struct {
 func (s *State) Explain(class *cluster.Class, pin cluster.NodeID) Verdict {
 	s.begin(class, pin)
 	s.prepare()
-	verdict := Verdict{Nodes: s.present.Count()}
-	note := func(filter Filter, resource cluster.ResourceID) {
-		i := slices.IndexFunc(verdict.Reasons, func(r Reason) bool { return r.Filter == filter && r.Resource == resource })
-		if i < 0 {
-			i, verdict.Reasons = len(verdict.Reasons), append(verdict.Reasons, Reason{filter, resource, 0})
-		}
-		verdict.Reasons[i].Nodes++
-	}
-	for n := range s.present.All() {
-		failed := s.failing(n)
-		if first := failed & -failed; first == Resources {
-			// This plugin names every resource that is short.
-			for _, r := range class.Requests {
-				if s.lacks(n, r) == Resources {
-					note(Resources, r.Resource)
-				}
-			}
-		} else if first != 0 {
-			note(first, cluster.None)
+	verdict := Verdict{Nodes: s.present.nodes.Count()}
+	for word, nodes := range s.present.nodes {
+		if nodes != 0 {
+			s.explain(&verdict, word, nodes)
 		}
 	}
 	return verdict
 }
 
-// failing returns filters that refuse the pod on n. The lowest bit is the one that the scheduler would name.
-func (s *State) failing(n cluster.NodeID) Filter {
-	if s.pin != cluster.None && s.pin != n {
-		return NodeAffinity // PreFilter rules the node out before any filter runs
+// explain runs the filters in the scheduler's order, on the nodes in one word of a NodeSet.
+func (s *State) explain(verdict *Verdict, word int, left uint64) {
+	class := s.class
+	refuse := func(filter Filter, nodes uint64) {
+		verdict.add(filter, cluster.None, left&nodes)
+		left &^= nodes
 	}
-	class, failed := s.class, s.refusesAll
-	fail := func(filter Filter, fails bool) {
-		if fails {
-			failed |= filter
+	applyRules := func(filters Filter) {
+		for i := range s.rules {
+			if r := &s.rules[i]; r.filter&filters != 0 {
+				if r.unlabelled != 0 {
+					refuse(r.unlabelled, ^r.sums.topology.Labelled[word])
+				}
+				refuse(r.filter, r.refused(word, left))
+			}
 		}
 	}
-	untolerated := s.marks[n] &^ class.Tolerates
-	fail(Cordon, untolerated&cluster.Cordoned != 0)
-	fail(Taints, untolerated != 0 || !class.Tolerated.Has(n))
-	fail(NodeAffinity, !class.Selected.Has(n))
-	fail(VolumeAffinity, !class.Reachable.Has(n))
-	fail(AttachLimit, s.missingSlot(n) != cluster.None)
+	if s.pin != cluster.None { // PreFilter rules the others out before any filter runs
+		var pinned uint64
+		if int(s.pin>>6) == word {
+			pinned = 1 << (s.pin & 63)
+		}
+		refuse(NodeAffinity, ^pinned)
+	}
+	refuse(Cordon, ^s.openTo(class.Tolerates | everyMark&^cluster.Cordoned).nodes[word])
+	refuse(Taints, ^(s.open.nodes[word] & class.Tolerated[word]))
+	refuse(NodeAffinity, ^class.Selected[word])
+	applyRules(Ports)
+	var short, noSlot uint64
 	for _, r := range class.Requests {
-		failed |= s.lacks(n, r)
-	}
-	for i := range s.rules {
-		// The rules are in the scheduler's order. Bits alone would put a later constraint's missing label first.
-		if filter := s.rules[i].check(n); filter != 0 {
-			return failed | filter
+		if lacking := s.lacking(word, left, r); s.shortOf(r.Resource) == AttachLimit {
+			noSlot |= lacking
+		} else {
+			verdict.add(Resources, r.Resource, lacking) // this plugin names every resource that is short
+			short |= lacking
 		}
 	}
-	return failed
+	left &^= short
+	applyRules(Disks)
+	if s.refusesAll != 0 {
+		refuse(s.refusesAll, left)
+	}
+	refuse(AttachLimit, noSlot|s.lackingSlots(word, left, new(Refusal)))
+	refuse(VolumeAffinity, ^class.Reachable[word])
+	applyRules(Spread | Affinity | AntiAffinity | Repelled)
 }
 
-func (s *State) lacks(n cluster.NodeID, r cluster.Request) Filter {
-	if s.usedOn(n)[r.Resource]+r.Amount > s.allocatableOn(n)[r.Resource] {
-		return s.shortOf(r.Resource)
+func (v *Verdict) add(filter Filter, resource cluster.ResourceID, nodes uint64) {
+	if nodes == 0 {
+		return
 	}
-	return 0
+	i := slices.IndexFunc(v.Reasons, func(r Reason) bool { return r.Filter == filter && r.Resource == resource })
+	if i < 0 {
+		i, v.Reasons = len(v.Reasons), append(v.Reasons, Reason{filter, resource, 0})
+	}
+	v.Reasons[i].Nodes += bits.OnesCount64(nodes)
 }

@@ -35,26 +35,74 @@ type Refusal struct {
 	Short cluster.ResourceID
 }
 
-// check runs the filters that depend on other pods. It returns 0 if the pod fits.
-func (s *State) check(n cluster.NodeID) (Filter, cluster.ResourceID) {
+// add records that a filter refused some nodes, for want of a resource or of None.
+func (r *Refusal) add(filter Filter, short cluster.ResourceID) {
+	if r.Filters |= filter; short != cluster.None && (r.Short == cluster.None || short < r.Short) {
+		r.Short = short
+	}
+}
+
+// passRules returns those of the nodes in one word of a NodeSet that pass the filters which count other pods.
+func (s *State) passRules(word int, nodes uint64, refusal *Refusal) uint64 {
 	if s.refusesAll != 0 {
-		return s.refusesAll, cluster.None
+		refusal.Filters |= s.refusesAll
+		return 0
 	}
-	for i := range s.rules {
-		if filter := s.rules[i].check(n); filter != 0 {
-			return filter, cluster.None
+	for i := 0; i < len(s.rules) && nodes != 0; i++ {
+		r := &s.rules[i]
+		if unlabelled := nodes &^ r.sums.topology.Labelled[word]; unlabelled != 0 && r.unlabelled != 0 {
+			refusal.Filters |= r.unlabelled
+			nodes &^= unlabelled
+		}
+		if refused := r.refused(word, nodes); refused != 0 {
+			refusal.Filters |= r.filter
+			nodes &^= refused
 		}
 	}
-	used, allocatable := s.usedOn(n), s.allocatableOn(n)
+	return nodes
+}
+
+// passRoom returns those of the nodes in one word of a NodeSet that have room for the pod.
+func (s *State) passRoom(word int, nodes uint64, refusal *Refusal) uint64 {
 	for _, r := range s.class.Requests {
-		if used[r.Resource]+r.Amount > allocatable[r.Resource] {
-			return s.shortOf(r.Resource), r.Resource
+		if nodes == 0 {
+			return 0
+		}
+		if lacking := s.lacking(word, nodes, r); lacking != 0 {
+			refusal.add(s.shortOf(r.Resource), r.Resource)
+			nodes &^= lacking
 		}
 	}
-	if slot := s.missingSlot(n); slot != cluster.None {
-		return AttachLimit, slot
+	return nodes &^ s.lackingSlots(word, nodes, refusal)
+}
+
+func (s *State) lackingSlots(word int, nodes uint64, refusal *Refusal) (lacking uint64) {
+	if len(s.class.Volumes) == 0 {
+		return 0
 	}
-	return 0, cluster.None
+	for n := range cluster.NodesIn(word, nodes) {
+		if slot := s.missingSlot(n); slot != cluster.None {
+			refusal.add(AttachLimit, slot)
+			lacking |= 1 << (n & 63)
+		}
+	}
+	return lacking
+}
+
+func (s *State) lacking(word int, nodes uint64, r cluster.Request) (lacking uint64) {
+	if r.Resource < gauged {
+		asItIs := s.rooms[0]
+		if nodes&asItIs.stale[word] != 0 {
+			s.measure(asItIs, word, nodes)
+		}
+		return asItIs.gauges[r.Resource].lacking(word, nodes, r.Amount)
+	}
+	for n := range cluster.NodesIn(word, nodes) {
+		if s.Free(n, r.Resource) < r.Amount {
+			lacking |= 1 << (n & 63)
+		}
+	}
+	return lacking
 }
 
 func (s *State) shortOf(resource cluster.ResourceID) Filter {
@@ -82,7 +130,7 @@ func (s *State) missingSlot(n cluster.NodeID) cluster.ResourceID {
 				needed += r.Amount
 			}
 		}
-		if needed > 0 && s.usedOn(n)[slot]+needed > s.allocatableOn(n)[slot] {
+		if needed > 0 && needed > s.Free(n, slot) {
 			return slot
 		}
 	}
@@ -92,15 +140,17 @@ func (s *State) missingSlot(n cluster.NodeID) cluster.ResourceID {
 // fixedRefusal names the filter that leaves the pod no candidate: the volumes or the selector, if there is
 // a usable node at all.
 func (s *State) fixedRefusal(pin cluster.NodeID) Filter {
-	usable := s.eligible
-	copy(usable, s.present)
-	s.keepTolerated(usable, s.class)
+	var usable, reachable, selected uint64
+	for word, nodes := range s.open.nodes {
+		nodes &= s.class.Tolerated[word]
+		usable, reachable, selected = usable|nodes, reachable|nodes&s.class.Reachable[word], selected|nodes&s.class.Selected[word]
+	}
 	switch {
-	case usable.Count() == 0:
+	case usable == 0:
 		return Taints
-	case !usable.Meets(s.class.Reachable):
+	case reachable == 0:
 		return VolumeAffinity
-	case pin != cluster.None || !usable.Meets(s.class.Selected):
+	case pin != cluster.None || selected == 0:
 		return NodeAffinity
 	}
 	return VolumeAffinity
@@ -108,17 +158,12 @@ func (s *State) fixedRefusal(pin cluster.NodeID) Filter {
 
 // Confined returns the fixed filter that leaves a pod of the class no node at all, or 0.
 func (s *State) Confined(class *cluster.Class) Filter {
-	if s.begin(class, cluster.None); s.candidates.Count() > 0 {
+	s.begin(class, cluster.None)
+	for range s.candidates(0) {
 		return 0
 	}
 	return s.fixedRefusal(cluster.None)
 }
 
 // AnyOpen reports whether any of the nodes exists, is healthy and is not cordoned.
-func (s *State) AnyOpen(nodes cluster.NodeSet) bool {
-	copy(s.eligible, s.present)
-	for _, marked := range s.marked {
-		s.eligible.Drop(marked)
-	}
-	return s.eligible.Meets(nodes)
-}
+func (s *State) AnyOpen(nodes cluster.NodeSet) bool { return s.openTo(0).nodes.Meets(nodes) }

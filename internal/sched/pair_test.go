@@ -31,6 +31,11 @@ func newPair(t *rapid.T, allowed feature) *pair {
 		t.Fatal(err)
 	}
 	p := &pair{generator: g, state: NewState(c), machines: slices.Clone(g.nodes)}
+	// The ways of counting that large clusters get must give the same answers on small ones.
+	p.state.largeTally = pick(g, largeTally, 0, 2)
+	if g.oneIn(3) {
+		forgetSets(c)
+	}
 	for n, node := range g.nodes {
 		model, spare := &c.Nodes[c.Spare(cluster.NodeID(n))], withMarks(node, 0)
 		spare.Name, spare.Labels[corev1.LabelHostname], spare.Status.Images = model.Name, model.Name, nil
@@ -41,6 +46,18 @@ func newPair(t *rapid.T, allowed feature) *pair {
 	}
 	slices.SortFunc(g.pods, func(x, y *corev1.Pod) int { return idOf(x) - idOf(y) })
 	return p
+}
+
+// forgetSets makes each topology look like one of many domains.
+func forgetSets(c *cluster.Cluster) {
+	for _, pod := range c.Pods {
+		for _, term := range slices.Concat(pod.Class.Affinity, pod.Class.AntiAffinity, pod.Class.Repelled) {
+			term.Topology.Sets = nil
+		}
+		for _, spread := range pod.Class.Spread {
+			spread.Topology.Sets = nil
+		}
+	}
 }
 
 func (w *twin) objects() *object.Set {

@@ -28,102 +28,147 @@ func (s *State) Preempt(class *cluster.Class, pin cluster.NodeID, luck uint64, a
 	}
 	s.begin(class, pin)
 	s.prepare()
-	found := 0
-	var pods []cluster.PodID
-	s.scan(luck, func(n cluster.NodeID) bool {
-		pods = slices.DeleteFunc(s.AppendPodsOn(pods[:0], n), func(id cluster.PodID) bool { return s.pods[id].priority >= class.Priority })
-		if !s.mayHelp(n, pods) {
-			return true
+	found, cleared := 0, s.roomFor(class.Priority)
+	for word, nodes := range s.candidates(luck) {
+		passing := s.passRules(word, nodes, new(Refusal))
+		if nodes &= passing | s.holdingLower(word); nodes == 0 {
+			continue
 		}
-		if ok && s.cannotBeat(best, pods) {
-			found++
-			return found < preemptionCandidates
-		}
-		option, fits := s.selectVictims(n, pods, allowed)
-		s.prepare()
-		if fits {
-			if found++; !ok || s.compare(option, best) < 0 {
-				best, ok = option, true
+		for n := range inTurn(word, s.roomOnceCleared(cleared, word, nodes), luck) {
+			if cleared.weakest[n] == cluster.None || passing&(1<<(n&63)) == 0 && !s.mayUnblock(n) {
+				continue
+			}
+			if ok && s.cannotBeat(best, cleared.weakest[n]) {
+				found++
+			} else if option, fits := s.selectVictims(n, allowed); fits {
+				if found++; !ok || s.compare(option, best) < 0 {
+					option.Victims = append(best.Victims[:0], option.Victims...)
+					best, ok = option, true
+				}
+			}
+			if found >= preemptionCandidates && best.violations == 0 {
+				return best, ok
 			}
 		}
-		return found < preemptionCandidates || best.violations > 0
-	})
+	}
 	return best, ok
 }
 
-// mayHelp is a cheap test that spares most nodes the real one.
-func (s *State) mayHelp(n cluster.NodeID, lower []cluster.PodID) bool {
-	filter, _ := s.check(n)
-	if len(lower) == 0 || filter&(SpreadLabel|Affinity) != 0 || !s.enoughWithout(n, lower) {
-		return false
+// holdingLower returns the nodes in one word of a NodeSet that may hold a lesser pod which a filter counts. Any other
+// node that such a filter refuses stays refused.
+func (s *State) holdingLower(word int) (nodes uint64) {
+	if s.refusesAll != 0 {
+		return math.MaxUint64
 	}
-	if filter&Room != 0 {
-		return true
+	for i := range s.rules {
+		if sums := s.rules[i].sums; s.c.LowestIn[sums.tally] < s.class.Priority {
+			nodes |= sums.holders[word]
+		}
 	}
+	return nodes
+}
+
+// roomOnceCleared returns those of the nodes in one word that would have the CPU and memory without their lesser pods.
+func (s *State) roomOnceCleared(cleared *room, word int, nodes uint64) uint64 {
+	s.measure(cleared, word, nodes)
+	for _, r := range s.class.Requests {
+		if r.Resource == cluster.CPU || r.Resource == cluster.Memory {
+			nodes &^= cleared.gauges[r.Resource].lacking(word, nodes, r.Amount)
+		}
+	}
+	return nodes
+}
+
+// mayUnblock is a cheap test, for a node that a filter on other pods refuses, which spares most the real one.
+func (s *State) mayUnblock(n cluster.NodeID) bool {
+	var refusal Refusal
+	s.passRules(int(n>>6), 1<<(n&63), &refusal)
+	s.lower = s.appendPodsBelow(s.lower[:0], n, s.class.Priority)
+	return refusal.Filters&(SpreadLabel|Affinity) == 0 && slices.ContainsFunc(s.lower, s.counted)
+}
+
+// counted reports whether the filters of the pod in hand count another.
+func (s *State) counted(id cluster.PodID) bool {
 	for tally := range s.Consulted(s.class) {
-		if slices.ContainsFunc(lower, func(id cluster.PodID) bool { return slices.Contains(s.pods[id].class.Tallies, tally) }) {
+		if s.c.LowestIn[tally] < s.class.Priority && slices.Contains(s.pods[id].class.Tallies, tally) {
 			return true
 		}
 	}
 	return false
 }
 
-// enoughWithout reports whether n would have the CPU and memory for the pod without some others.
-func (s *State) enoughWithout(n cluster.NodeID, pods []cluster.PodID) bool {
-	used, allocatable := s.usedOn(n), s.allocatableOn(n)
-	cpu, memory := allocatable[cluster.CPU]-used[cluster.CPU], allocatable[cluster.Memory]-used[cluster.Memory]
-	for _, id := range pods {
-		cpu, memory = cpu+s.pods[id].class.CPU, memory+s.pods[id].class.Memory
-	}
-	return (s.class.CPU == 0 || s.class.CPU <= cpu) && (s.class.Memory == 0 || s.class.Memory <= memory)
+func (s *State) appendPodsBelow(pods []cluster.PodID, n cluster.NodeID, priority int32) []cluster.PodID {
+	return slices.DeleteFunc(s.AppendPodsOn(pods, n), func(id cluster.PodID) bool { return s.pods[id].priority >= priority })
 }
 
-// cannotBeat reports whether taking any of the pods would cost more than best does.
-func (s *State) cannotBeat(best Preemption, pods []cluster.PodID) bool {
-	top := &s.pods[best.Victims[0]]
-	return best.violations == 0 && !slices.ContainsFunc(pods, func(id cluster.PodID) bool {
-		p := &s.pods[id]
-		if p.priority != top.priority {
-			return p.priority < top.priority
-		}
-		return len(best.Victims) > 1 || p.started > top.started
-	})
+// cannotBeat reports whether even the weakest pod of a node would cost more than best does.
+func (s *State) cannotBeat(best Preemption, weakest cluster.PodID) bool {
+	top, p := &s.pods[best.Victims[0]], &s.pods[weakest]
+	return best.violations == 0 && (p.priority > top.priority || p.priority == top.priority && len(best.Victims) == 1 && p.started <= top.started)
 }
 
 // selectVictims takes all the lower pods off the node, then puts back as many as it can, most important first.
-func (s *State) selectVictims(n cluster.NodeID, lower []cluster.PodID, allowed func(cluster.BudgetID) int32) (Preemption, bool) {
+// The victims are good until the next call.
+func (s *State) selectVictims(n cluster.NodeID, allowed func(cluster.BudgetID) int32) (Preemption, bool) {
+	s.lower = s.appendPodsBelow(s.lower[:0], n, s.class.Priority)
+	// Most victims matter only for their requests, and then the other filters stay as they are.
+	entangled := slices.ContainsFunc(s.lower, s.counted)
+	slots := len(s.class.Volumes) > 0 || slices.ContainsFunc(s.class.Requests, func(r cluster.Request) bool { return s.c.Resources[r.Resource].Attach })
+	count := func(id cluster.PodID, sign int32) {
+		p := &s.pods[id]
+		if s.countRequests(p, sign); entangled || slots && len(p.class.Volumes) > 0 {
+			s.countTallies(p, sign)
+		}
+	}
 	fits := func() bool {
-		s.prepare()
-		filter, _ := s.check(n)
-		return filter == 0
+		if !s.HasRoom(s.class, n) || s.missingSlot(n) != cluster.None {
+			return false
+		}
+		if entangled {
+			s.prepare()
+		}
+		return !entangled || s.passRules(int(n>>6), 1<<(n&63), new(Refusal)) != 0
 	}
-	for _, id := range lower {
-		s.count(&s.pods[id], -1)
+	for _, id := range s.lower {
+		count(id, -1)
 	}
-	option := Preemption{Node: n}
+	option := Preemption{Node: n, Victims: s.victims[:0]}
 	possible := fits()
-	slices.SortFunc(lower, s.byImportance)
-	protected, others := s.splitByBudget(lower, allowed)
-	for i, id := range slices.Concat(protected, others) {
-		if s.count(&s.pods[id], 1); !possible || fits() {
+	slices.SortFunc(s.lower, s.byImportance)
+	protected := s.orderByBudget(allowed)
+	for i, id := range s.ordered {
+		if count(id, 1); !possible || fits() {
 			continue
 		}
-		s.count(&s.pods[id], -1)
+		count(id, -1)
 		option.Victims = append(option.Victims, id)
-		if i < len(protected) {
+		if i < protected {
 			option.violations++
 		}
 	}
 	for _, id := range option.Victims {
-		s.count(&s.pods[id], 1)
+		count(id, 1)
+	}
+	if s.victims = option.Victims; entangled {
+		s.prepare()
 	}
 	slices.SortFunc(option.Victims, s.byImportance)
 	return option, possible && len(option.Victims) > 0
 }
 
 func (s *State) byImportance(a, b cluster.PodID) int {
-	x, y := &s.pods[a], &s.pods[b]
-	return cmp.Or(cmp.Compare(y.priority, x.priority), cmp.Compare(x.started, y.started), cmp.Compare(s.tieRank(a), s.tieRank(b)))
+	if order := byStanding(&s.pods[a], &s.pods[b]); order != 0 {
+		return order
+	}
+	return cmp.Compare(s.tieRank(a), s.tieRank(b))
+}
+
+// byStanding puts the higher priority first, and then the older pod.
+func byStanding(x, y *placement) int {
+	if x.priority != y.priority {
+		return cmp.Compare(y.priority, x.priority)
+	}
+	return cmp.Compare(x.started, y.started)
 }
 
 // ShuffleTies picks one of the orders of pods that are equally important. Start times are in whole seconds, so
@@ -139,23 +184,32 @@ func (s *State) tieRank(id cluster.PodID) uint32 {
 	return (rank ^ rank>>15) * 0xc2b2ae35
 }
 
-func (s *State) splitByBudget(pods []cluster.PodID, allowed func(cluster.BudgetID) int32) (protected, others []cluster.PodID) {
-	spent := map[cluster.BudgetID]int32{}
-	for _, id := range pods {
+// orderByBudget fills s.ordered from s.lower, with those that a budget protects first, and returns how many they are.
+func (s *State) orderByBudget(allowed func(cluster.BudgetID) int32) (protected int) {
+	s.ordered, s.spent = s.ordered[:0], s.spent[:0]
+	for _, id := range s.lower {
 		violates := false
 		for _, budget := range s.pods[id].class.Budgets {
-			if !s.c.Budgets[budget].SelectsAll {
-				spent[budget]++
-				violates = violates || spent[budget] > allowed(budget)
+			if s.c.Budgets[budget].SelectsAll {
+				continue
 			}
+			s.spent = append(s.spent, budget)
+			left := allowed(budget)
+			for _, spent := range s.spent {
+				if spent == budget {
+					left--
+				}
+			}
+			violates = violates || left < 0
 		}
 		if violates {
-			protected = append(protected, id)
+			s.ordered = slices.Insert(s.ordered, protected, id)
+			protected++
 		} else {
-			others = append(others, id)
+			s.ordered = append(s.ordered, id)
 		}
 	}
-	return protected, others
+	return protected
 }
 
 // compare is pickOneNodeForPreemption: the better option is the smaller.

@@ -170,17 +170,14 @@ func TestPodsOnAgreesWithTwin(t *testing.T) {
 func (s *State) snapshot() State {
 	copied := State{
 		pods: slices.Clone(s.pods), used: slices.Clone(s.used), scored: slices.Clone(s.scored), marks: slices.Clone(s.marks),
-		present: slices.Clone(s.present), received: slices.Clone(s.received),
+		present: &opening{nodes: slices.Clone(s.present.nodes)}, received: slices.Clone(s.received),
 		changedPods: slices.Concat(s.changedPods), changedNodes: slices.Concat(s.changedNodes),
-	}
-	for bit := range s.marked {
-		copied.marked[bit] = slices.Clone(s.marked[bit])
 	}
 	for _, pods := range s.joined {
 		copied.joined = append(copied.joined, slices.Concat(pods))
 	}
-	for _, counts := range s.tallies {
-		copied.tallies = append(copied.tallies, slices.Concat(counts))
+	for _, t := range s.tallies {
+		copied.tallies = append(copied.tallies, tally{nodes: slices.Concat(t.nodes)})
 	}
 	return copied
 }

@@ -62,18 +62,23 @@ func (s *State) Roomy(rivals *Rivals) bool {
 // Contested reports whether any node that the pod could use has been given another pod since the start.
 func (s *State) Contested(class *cluster.Class, pin cluster.NodeID) bool {
 	s.begin(class, pin)
-	return s.candidates.Meets(s.received)
+	for word, nodes := range s.candidates(0) {
+		if nodes&s.received[word] != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // Admits reports whether the filters that depend on the node alone let a pod onto n.
 func (s *State) Admits(class *cluster.Class, n cluster.NodeID) bool {
-	return s.present.Has(n) && s.marks[n]&^class.Tolerates == 0 && class.Tolerated.Has(n) && class.Selected.Has(n) && class.Reachable.Has(n)
+	return s.Present(n) && s.marks[n]&^class.Tolerates == 0 && class.Tolerated.Has(n) && class.Selected.Has(n) && class.Reachable.Has(n)
 }
 
 // HasRoom reports whether n has enough left of every resource that a pod requests.
 func (s *State) HasRoom(class *cluster.Class, n cluster.NodeID) bool {
 	for _, r := range class.Requests {
-		if s.lacks(n, r) != 0 {
+		if s.Free(n, r.Resource) < r.Amount {
 			return false
 		}
 	}

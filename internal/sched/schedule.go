@@ -1,6 +1,8 @@
 package sched
 
 import (
+	"iter"
+	"math"
 	"math/bits"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -16,24 +18,12 @@ const (
 // Schedule picks a node for a pod, or returns None and the reason. It binds nothing. pin, unless None, is the
 // only node allowed. luck settles what the real scheduler leaves to chance: the sample, and ties.
 func (s *State) Schedule(class *cluster.Class, pin cluster.NodeID, luck uint64) (cluster.NodeID, Refusal) {
-	s.begin(class, pin)
-	s.prepare()
-	refusal := Refusal{Short: cluster.None}
-	s.feasible = s.feasible[:0]
-	s.scan(luck, func(n cluster.NodeID) bool {
-		filter, short := s.check(n)
-		if filter == 0 {
-			s.feasible = append(s.feasible, n)
-		} else if refusal.Filters |= filter; short != cluster.None && (refusal.Short == cluster.None || short < refusal.Short) {
-			refusal.Short = short
-		}
-		return s.c.NodeCount <= exhaustiveNodes || len(s.feasible) < sampleNodes
-	})
-	switch len(s.feasible) {
+	enough := math.MaxInt
+	if s.c.NodeCount > exhaustiveNodes {
+		enough = sampleNodes
+	}
+	switch refusal := s.filter(class, pin, luck, enough); len(s.feasible) {
 	case 0:
-		if refusal.Filters == 0 {
-			refusal.Filters = s.fixedRefusal(pin)
-		}
 		return cluster.None, refusal
 	case 1:
 		return s.feasible[0], Refusal{}
@@ -44,33 +34,42 @@ func (s *State) Schedule(class *cluster.Class, pin cluster.NodeID, luck uint64) 
 // Feasible returns every node that passes the filters, in order, or else the reason why none does.
 // The list is good until the next call of any method.
 func (s *State) Feasible(class *cluster.Class, pin cluster.NodeID) ([]cluster.NodeID, Refusal) {
-	s.feasible = s.feasible[:0]
-	s.begin(class, pin)
-	s.prepare()
-	for n := range s.candidates.All() {
-		if filter, _ := s.check(n); filter == 0 {
-			s.feasible = append(s.feasible, n)
-		}
+	if refusal := s.filter(class, pin, 0, math.MaxInt); len(s.feasible) == 0 {
+		return nil, refusal
 	}
-	if len(s.feasible) > 0 {
-		return s.feasible, Refusal{}
-	}
-	_, refusal := s.Schedule(class, pin, 0)
-	return nil, refusal
+	return s.feasible, Refusal{}
 }
 
-// scan visits the candidates from a place that luck picks, until visit returns false.
-func (s *State) scan(luck uint64, visit func(cluster.NodeID) bool) {
-	words := len(s.candidates)
-	word, shift := int(luck>>8%uint64(words)), int(luck&63)
-	for range words {
-		for rest := bits.RotateLeft64(s.candidates[word], -shift); rest != 0; rest &= rest - 1 {
-			if !visit(cluster.NodeID(word<<6 + (bits.TrailingZeros64(rest)+shift)&63)) {
-				return
+// filter fills s.feasible until it has enough nodes. The refusal means something only if it finds none.
+func (s *State) filter(class *cluster.Class, pin cluster.NodeID, luck uint64, enough int) Refusal {
+	s.begin(class, pin)
+	s.prepare()
+	refusal := Refusal{Short: cluster.None}
+	s.feasible = s.feasible[:0]
+	for word, nodes := range s.candidates(luck) {
+		if nodes = s.passRules(word, nodes, &refusal); nodes == 0 {
+			continue
+		}
+		for n := range inTurn(word, s.passRoom(word, nodes, &refusal), luck) {
+			if s.feasible = append(s.feasible, n); len(s.feasible) == enough {
+				return refusal
 			}
 		}
-		if word++; word == words {
-			word = 0
+	}
+	if len(s.feasible) == 0 && refusal.Filters == 0 {
+		refusal.Filters = s.fixedRefusal(pin)
+	}
+	return refusal
+}
+
+// inTurn yields the nodes in one word of a NodeSet, from one that luck picks.
+func inTurn(word int, nodes, luck uint64) iter.Seq[cluster.NodeID] {
+	return func(yield func(cluster.NodeID) bool) {
+		shift := int(luck & 63)
+		for rest := bits.RotateLeft64(nodes, -shift); rest != 0; rest &= rest - 1 {
+			if !yield(cluster.NodeID(word<<6 + (bits.TrailingZeros64(rest)+shift)&63)) {
+				return
+			}
 		}
 	}
 }

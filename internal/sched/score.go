@@ -68,9 +68,9 @@ func (s *State) scoreImages() {
 		return
 	}
 	clear(s.raw)
-	nodes := float64(s.present.Count())
+	nodes := float64(s.present.nodes.Count())
 	for _, image := range s.class.Images {
-		holders := image.Count - image.Nodes.CountOutside(s.present)
+		holders := image.Count - image.Nodes.CountOutside(s.present.nodes)
 		s.addRaw(image.Nodes, int64(float64(image.Bytes)*(float64(holders)/nodes)))
 	}
 	const least, mostPerContainer = 23 << 20, 1000 << 20
@@ -171,7 +171,7 @@ func (s *State) scoreSpread() {
 	}
 	for c := range constraints {
 		spread := &constraints[c]
-		sums, weight := s.countLive(spread, required), math.Log(float64(s.scoredDomains(spread.Topology)+2))
+		sums, weight := s.countLive(spread), math.Log(float64(s.scoredDomains(spread.Topology)+2))
 		for i, n := range s.feasible {
 			if domain := spread.Topology.Domain[n]; domain != cluster.None {
 				s.crowding[i] += float64(sums.counts[domain])*weight + float64(spread.MaxSkew-1)
@@ -199,20 +199,19 @@ func (s *State) scoreSpread() {
 // scoredDomains counts the domains among the nodes being scored, which are those whose raw score is still 0.
 // Nodes without the label form one more.
 func (s *State) scoredDomains(topology *cluster.Topology) int {
-	seen, nodes, unlabelled := s.newCounter(), 0, 0
+	seen, domains, unlabelled := s.scratchCounter(cluster.None, census{topology: topology, within: topology.Labelled, open: s.present}), 0, 0
+	hostname := topology.Key == corev1.LabelHostname
 	for i, n := range s.feasible {
-		if s.raw[i] != 0 {
-			continue
-		}
-		nodes++
-		if domain := topology.Domain[n]; domain == cluster.None {
+		switch {
+		case s.raw[i] != 0:
+		case hostname:
+			domains++
+		case topology.Domain[n] == cluster.None:
 			unlabelled = 1
-		} else {
-			seen.add(domain, 1)
+		case seen.counts[topology.Domain[n]] == 0:
+			seen.note(nodeCount{node: n, all: 1})
+			domains++
 		}
 	}
-	if topology.Key == corev1.LabelHostname {
-		return nodes
-	}
-	return len(seen.touched) + unlabelled
+	return domains + unlabelled
 }

@@ -18,11 +18,15 @@ type State struct {
 	joined  [][]cluster.PodID
 	used    []int64
 	scored  []scoredUse
-	tallies [][]nodeCount
+	tallies []tally
+	// largeTally is the constant, but for tests.
+	largeTally int
+	rooms      []*room
 
-	present cluster.NodeSet
-	marks   []cluster.Marks
-	marked  [cluster.MarkCount]cluster.NodeSet
+	// present is the first of openings, and tolerates every mark.
+	present  *opening
+	openings []*opening
+	marks    []cluster.Marks
 	// received holds the nodes that got a pod since the start.
 	received cluster.NodeSet
 
@@ -36,9 +40,9 @@ type State struct {
 type placement struct {
 	// priority repeats the class's, as preemption looks at it for every pod of every node.
 	priority    int32
+	node        cluster.NodeID
 	class       *cluster.Class
 	started     int64
-	node        cluster.NodeID
 	terminating bool
 	changed     bool
 	// rebound says that it has been bound since the start, and so may be among those that joined a node.
@@ -51,46 +55,43 @@ const notStarted = math.MaxInt64
 // scoredUse is a node's CPU and memory in use, with defaults for containers that request none.
 type scoredUse struct{ cpu, memory int64 }
 
-// nodeCount is one node's share of a tally. Tallies are sparse, as most count a handful of pods.
-type nodeCount struct {
-	node cluster.NodeID
-	// all includes terminating pods, and live leaves them out.
-	all, live int32
-}
-
 // NewState places the cluster's pods where they are.
 func NewState(c *cluster.Cluster) *State {
 	size := len(c.Nodes)
 	s := &State{
-		c:        c,
-		pods:     make([]placement, len(c.Pods)),
-		joined:   make([][]cluster.PodID, size),
-		used:     slices.Clone(c.Reserved),
-		scored:   make([]scoredUse, size),
-		tallies:  make([][]nodeCount, c.TallyCount),
-		present:  cluster.NewNodeSet(size),
-		marks:    make([]cluster.Marks, size),
-		received: cluster.NewNodeSet(size),
-		cycle:    newCycle(size),
+		c:          c,
+		pods:       make([]placement, len(c.Pods)),
+		joined:     make([][]cluster.PodID, size),
+		used:       slices.Clone(c.Reserved),
+		scored:     make([]scoredUse, size),
+		tallies:    make([]tally, c.TallyCount),
+		largeTally: largeTally,
+		present:    &opening{tolerates: everyMark, nodes: cluster.NewNodeSet(size)},
+		marks:      make([]cluster.Marks, size),
+		received:   cluster.NewNodeSet(size),
+		cycle:      cycle{pinned: cluster.NewNodeSet(size)},
 	}
-	for bit := range s.marked {
-		s.marked[bit] = cluster.NewNodeSet(size)
-	}
+	s.openings = []*opening{s.present}
 	for n := range c.NodeCount {
 		s.restoreNode(cluster.NodeID(n))
 	}
 	for id := range c.Pods {
-		s.restorePod(cluster.PodID(id))
+		p := &c.Pods[id]
+		s.pods[id] = placement{class: p.Class, priority: p.Class.Priority, started: cmp.Or(p.Started, notStarted), node: p.Node, terminating: p.Terminating}
+		s.count(&s.pods[id], 1)
 	}
+	s.roomFor(roomAsItIs)
 	return s
 }
 
 // Reset undoes every change.
 func (s *State) Reset() {
 	for _, id := range s.changedPods {
-		s.count(&s.pods[id], -1)
-		if int(id) < len(s.c.Pods) {
-			s.restorePod(id)
+		if p := &s.pods[id]; int(id) < len(s.c.Pods) {
+			s.move(p, s.c.Pods[id].Node, s.c.Pods[id].Terminating)
+			p.changed, p.rebound = false, false
+		} else {
+			s.count(p, -1)
 		}
 	}
 	for _, n := range s.changedNodes {
@@ -100,17 +101,14 @@ func (s *State) Reset() {
 	s.version++
 }
 
-func (s *State) restorePod(id cluster.PodID) {
-	p := &s.c.Pods[id]
-	s.pods[id] = placement{class: p.Class, priority: p.Class.Priority, started: cmp.Or(p.Started, notStarted), node: p.Node, terminating: p.Terminating}
-	s.count(&s.pods[id], 1)
-}
-
 func (s *State) restoreNode(n cluster.NodeID) {
 	s.setNode(n, int(n) < s.c.NodeCount, s.c.Nodes[n].Marks)
 	s.joined[n] = s.joined[n][:0]
 	s.received.Remove(n)
 }
+
+// Expect makes room for more pods in one step, which leaves less garbage than many.
+func (s *State) Expect(pods int) { s.pods = slices.Grow(s.pods, pods) }
 
 // Version changes whenever the state does.
 func (s *State) Version() int { return s.version }
@@ -130,8 +128,10 @@ func (s *State) Bind(id cluster.PodID, n cluster.NodeID) {
 	if atHome := int(id) < len(s.c.Pods) && s.c.Pods[id].Node == n; !atHome && (!again || !slices.Contains(s.joined[n], id)) {
 		s.joined[n] = append(s.joined[n], id)
 	}
-	s.received.Add(n)
-	s.changedNodes = append(s.changedNodes, n)
+	if !s.received.Has(n) {
+		s.received.Add(n)
+		s.changedNodes = append(s.changedNodes, n)
+	}
 }
 
 // Terminate marks a pod for deletion. It keeps its room and its affinities, but no longer counts toward spread.
@@ -145,10 +145,28 @@ func (s *State) change(id cluster.PodID, n cluster.NodeID, terminating bool) {
 	if !p.changed {
 		s.changedPods = append(s.changedPods, id)
 	}
-	s.count(p, -1)
-	p.node, p.terminating, p.changed = n, terminating, true
-	s.count(p, 1)
+	s.move(p, n, terminating)
+	p.changed = true
 	s.version++
+}
+
+func (s *State) move(p *placement, n cluster.NodeID, terminating bool) {
+	if n != p.node {
+		s.count(p, -1)
+		p.node, p.terminating = n, terminating
+		s.count(p, 1)
+		return
+	}
+	if n != cluster.None && terminating != p.terminating {
+		change := nodeCount{node: n, live: 1}
+		if terminating {
+			change.live = -1
+		}
+		for _, id := range p.class.Tallies {
+			s.tallies[id].add(change)
+		}
+	}
+	p.terminating = terminating
 }
 
 // count adds a pod to its node's totals, or with sign -1 takes it out.
@@ -156,30 +174,33 @@ func (s *State) count(p *placement, sign int32) {
 	if p.node == cluster.None {
 		return
 	}
+	s.countRequests(p, sign)
+	s.countTallies(p, sign)
+	s.scored[p.node].cpu += int64(sign) * p.class.ScoredCPU
+	s.scored[p.node].memory += int64(sign) * p.class.ScoredMemory
+	for _, r := range s.rooms {
+		r.stale.Add(p.node)
+	}
+}
+
+func (s *State) countRequests(p *placement, sign int32) {
 	used := s.usedOn(p.node)
 	for _, r := range p.class.Requests {
 		used[r.Resource] += int64(sign) * r.Amount
 	}
-	s.scored[p.node].cpu += int64(sign) * p.class.ScoredCPU
-	s.scored[p.node].memory += int64(sign) * p.class.ScoredMemory
+}
+
+func (s *State) countTallies(p *placement, sign int32) {
 	// A volume takes one attach slot however many pods on the node use it.
 	if sign > 0 {
 		s.countSlots(p, 1)
 	}
-	for _, tally := range p.class.Tallies {
-		counts := s.tallies[tally]
-		i, found := find(counts, p.node)
-		if !found {
-			counts = slices.Insert(counts, i, nodeCount{node: p.node})
-		}
-		counts[i].all += sign
-		if !p.terminating {
-			counts[i].live += sign
-		}
-		if counts[i].all == 0 {
-			counts = slices.Delete(counts, i, i+1)
-		}
-		s.tallies[tally] = counts
+	change := nodeCount{node: p.node, all: sign}
+	if !p.terminating {
+		change.live = sign
+	}
+	for _, id := range p.class.Tallies {
+		s.tallies[id].add(change)
 	}
 	if sign < 0 {
 		s.countSlots(p, -1)
@@ -194,12 +215,8 @@ func (s *State) countSlots(p *placement, delta int64) {
 	}
 }
 
-func find(counts []nodeCount, n cluster.NodeID) (int, bool) {
-	return slices.BinarySearchFunc(counts, n, func(c nodeCount, n cluster.NodeID) int { return cmp.Compare(c.node, n) })
-}
-
-func (s *State) holds(tally cluster.TallyID, n cluster.NodeID) bool {
-	_, found := find(s.tallies[tally], n)
+func (s *State) holds(id cluster.TallyID, n cluster.NodeID) bool {
+	_, found := s.tallies[id].find(n)
 	return found
 }
 
@@ -228,32 +245,4 @@ func (s *State) AppendPodsOn(pods []cluster.PodID, n cluster.NodeID) []cluster.P
 		}
 	}
 	return pods
-}
-
-// Present reports whether a node has a Node object.
-func (s *State) Present(n cluster.NodeID) bool { return s.present.Has(n) }
-
-// Marks returns a node's marks.
-func (s *State) Marks(n cluster.NodeID) cluster.Marks { return s.marks[n] }
-
-// SetNode says whether a node has a Node object, and with which marks.
-func (s *State) SetNode(n cluster.NodeID, present bool, marks cluster.Marks) {
-	s.setNode(n, present, marks)
-	s.changedNodes = append(s.changedNodes, n)
-	s.version++
-}
-
-func (s *State) setNode(n cluster.NodeID, present bool, marks cluster.Marks) {
-	set := func(nodes cluster.NodeSet, member bool) {
-		if member {
-			nodes.Add(n)
-		} else {
-			nodes.Remove(n)
-		}
-	}
-	set(s.present, present)
-	s.marks[n] = marks
-	for bit, nodes := range s.marked {
-		set(nodes, marks&(1<<bit) != 0)
-	}
 }

@@ -22,7 +22,7 @@ func (k eventKind) needsControlPlane() bool {
 
 // takeover is how long nobody runs the controllers, if the node that leads them has failed.
 func (s *Simulator) takeover() time.Duration {
-	if slices.Contains(s.failed, s.c.Leader) {
+	if s.leaderFailed {
 		return s.c.LeaderLease
 	}
 	return 0

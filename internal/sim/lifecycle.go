@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -67,8 +68,12 @@ func (s *Simulator) setMachinesDown(down bool) {
 	}
 }
 
+func (s *Simulator) setFailed(nodes []cluster.NodeID) {
+	s.failed, s.leaderFailed = nodes, slices.Contains(nodes, s.c.Leader)
+}
+
 func (s *Simulator) crashNodes(nodes []cluster.NodeID) {
-	s.failed = nodes
+	s.setFailed(nodes)
 	s.stopMachines(nodes, Failed)
 	for _, n := range nodes {
 		if s.scenario.Mode == Fence {

@@ -29,6 +29,7 @@ type Simulator struct {
 	failed, deleted []cluster.NodeID
 	detectAt        time.Duration
 	machinesDown    bool
+	leaderFailed    bool
 
 	pods        []pod
 	changedPods []cluster.PodID
@@ -104,7 +105,7 @@ func (s *Simulator) reset(scenario Scenario, number int) {
 	s.healthy.clear()
 	s.newcomers.clear()
 	s.providers.clear()
-	s.failed, s.deleted, s.machinesDown = nil, nil, false
+	s.failed, s.deleted, s.machinesDown, s.leaderFailed = nil, nil, false, false
 	s.queue.clear()
 	s.drain.guarded.clear()
 	s.drain = drain{pods: s.drain.pods[:0], guarded: s.drain.guarded}
@@ -116,11 +117,13 @@ func (s *Simulator) reset(scenario Scenario, number int) {
 func (s *Simulator) play(ctx context.Context, scenario Scenario, order int) (*run, error) {
 	s.reset(scenario, order)
 	s.countRivals()
+	s.pods = slices.Grow(s.pods, s.rivals.Pods)
+	s.placement.Expect(s.rivals.Pods)
 	switch scenario.Mode {
 	case Crash, Fence, Reboot:
 		s.crashNodes(scenario.Nodes)
 	case Delete, Replace:
-		s.failed = scenario.Nodes
+		s.setFailed(scenario.Nodes)
 		s.stopMachines(scenario.Nodes, NodeDeleted)
 		s.deleteNodes(scenario.Nodes)
 		if scenario.Mode == Replace {
