@@ -25,8 +25,11 @@ type cycle struct {
 	counters []*counter
 	inUse    int
 
-	measured, lower, ordered, victims []cluster.PodID
-	spent                             []cluster.BudgetID
+	// countsLower says that a preemptor's filters may count a lesser pod, and asksMore that it needs a resource with no gauge.
+	countsLower, asksMore bool
+	victims               []rung
+	ordered, unprotected  []int
+	spent                 []cluster.BudgetID
 }
 
 // rule is a filter on other pods: the count in a node's domain must lie within bounds.

@@ -17,10 +17,27 @@ type room struct {
 	// below is that priority. For room as it is, no pod is below it.
 	below  int32
 	gauges [gauged]gauge
-	// weakest holds, for each node, the one of those pods that preemption would take first, or None.
-	weakest []cluster.PodID
+	// lower sums up those pods, for each node.
+	lower []lowerPods
 	// stale holds the nodes that have changed. Each is measured again only when a pod asks for it.
 	stale cluster.NodeSet
+}
+
+// lowerPods is the best that a preemptor could hope for on a node.
+type lowerPods struct {
+	pods int32
+	// priority is the lowest, and started the latest of that priority.
+	priority int32
+	started  int64
+	// cpu and memory are the largest requests.
+	cpu, memory int64
+}
+
+func (l *lowerPods) add(p *rung) {
+	if l.pods == 0 || p.priority < l.priority || p.priority == l.priority && p.started > l.started {
+		l.priority, l.started = p.priority, p.started
+	}
+	l.pods, l.cpu, l.memory = l.pods+1, max(l.cpu, p.cpu), max(l.memory, p.memory)
 }
 
 // gauge sorts the nodes by how much of one resource they have left, into levels that are about a tenth apart.
@@ -76,7 +93,10 @@ func (s *State) roomFor(priority int32) *room {
 		}
 	}
 	size, words := len(s.c.Nodes), len(s.received)
-	r := &room{below: priority, weakest: make([]cluster.PodID, size), stale: slices.Repeat(cluster.NodeSet{math.MaxUint64}, words)}
+	r := &room{below: priority, stale: slices.Repeat(cluster.NodeSet{math.MaxUint64}, words)}
+	if priority != roomAsItIs {
+		r.lower = make([]lowerPods, size)
+	}
 	for resource := range gauged {
 		var largest int64
 		for n := range cluster.NodeID(size) {
@@ -97,20 +117,16 @@ func (s *State) measure(r *room, word int, nodes uint64) {
 		for resource := range gauged {
 			free[resource] = s.Free(n, resource)
 		}
-		weakest := cluster.PodID(cluster.None)
 		if r.below != roomAsItIs {
-			s.measured = s.appendPodsBelow(s.measured[:0], n, r.below)
-			for _, id := range s.measured {
-				p := &s.pods[id]
-				free[cluster.CPU] += p.class.CPU
-				free[cluster.Memory] += p.class.Memory
-				free[cluster.PodSlots]++
-				if weakest == cluster.None || byStanding(p, &s.pods[weakest]) > 0 {
-					weakest = id
+			r.lower[n] = lowerPods{}
+			rungs := s.ladderOf(n).rungs
+			for i := range rungs {
+				if p := &rungs[i]; p.priority < r.below {
+					free[cluster.CPU], free[cluster.Memory], free[cluster.PodSlots] = free[cluster.CPU]+p.cpu, free[cluster.Memory]+p.memory, free[cluster.PodSlots]+1
+					r.lower[n].add(p)
 				}
 			}
 		}
-		r.weakest[n] = weakest
 		for resource := range gauged {
 			r.gauges[resource].set(n, free[resource])
 		}

@@ -22,6 +22,7 @@ type State struct {
 	// largeTally is the constant, but for tests.
 	largeTally int
 	rooms      []*room
+	ladders    []ladder
 
 	// present is the first of openings, and tolerates every mark.
 	present  *opening
@@ -34,15 +35,15 @@ type State struct {
 	changedNodes []cluster.NodeID
 	tieSeed      uint32
 	version      int
+	// searchedInVain counts the preemptors since the start that found no victim but those that a budget protects.
+	searchedInVain int
 	cycle
 }
 
 type placement struct {
-	// priority repeats the class's, as preemption looks at it for every pod of every node.
-	priority    int32
-	node        cluster.NodeID
 	class       *cluster.Class
 	started     int64
+	node        cluster.NodeID
 	terminating bool
 	changed     bool
 	// rebound says that it has been bound since the start, and so may be among those that joined a node.
@@ -66,6 +67,7 @@ func NewState(c *cluster.Cluster) *State {
 		scored:     make([]scoredUse, size),
 		tallies:    make([]tally, c.TallyCount),
 		largeTally: largeTally,
+		ladders:    make([]ladder, size),
 		present:    &opening{tolerates: everyMark, nodes: cluster.NewNodeSet(size)},
 		marks:      make([]cluster.Marks, size),
 		received:   cluster.NewNodeSet(size),
@@ -77,8 +79,8 @@ func NewState(c *cluster.Cluster) *State {
 	}
 	for id := range c.Pods {
 		p := &c.Pods[id]
-		s.pods[id] = placement{class: p.Class, priority: p.Class.Priority, started: cmp.Or(p.Started, notStarted), node: p.Node, terminating: p.Terminating}
-		s.count(&s.pods[id], 1)
+		s.pods[id] = placement{class: p.Class, started: cmp.Or(p.Started, notStarted), node: p.Node, terminating: p.Terminating}
+		s.count(cluster.PodID(id), 1)
 	}
 	s.roomFor(roomAsItIs)
 	return s
@@ -88,16 +90,17 @@ func NewState(c *cluster.Cluster) *State {
 func (s *State) Reset() {
 	for _, id := range s.changedPods {
 		if p := &s.pods[id]; int(id) < len(s.c.Pods) {
-			s.move(p, s.c.Pods[id].Node, s.c.Pods[id].Terminating)
+			s.move(id, s.c.Pods[id].Node, s.c.Pods[id].Terminating)
 			p.changed, p.rebound = false, false
 		} else {
-			s.count(p, -1)
+			s.count(id, -1)
 		}
 	}
 	for _, n := range s.changedNodes {
 		s.restoreNode(n)
 	}
 	s.pods, s.changedPods, s.changedNodes = s.pods[:len(s.c.Pods)], s.changedPods[:0], s.changedNodes[:0]
+	s.searchedInVain = 0
 	s.version++
 }
 
@@ -116,7 +119,7 @@ func (s *State) Version() int { return s.version }
 // AddPod adds a pod that has no node yet. IDs go on from the cluster's own.
 func (s *State) AddPod(class *cluster.Class) cluster.PodID {
 	id := cluster.PodID(len(s.pods))
-	s.pods = append(s.pods, placement{class: class, priority: class.Priority, node: cluster.None, started: notStarted})
+	s.pods = append(s.pods, placement{class: class, node: cluster.None, started: notStarted})
 	return id
 }
 
@@ -145,16 +148,17 @@ func (s *State) change(id cluster.PodID, n cluster.NodeID, terminating bool) {
 	if !p.changed {
 		s.changedPods = append(s.changedPods, id)
 	}
-	s.move(p, n, terminating)
+	s.move(id, n, terminating)
 	p.changed = true
 	s.version++
 }
 
-func (s *State) move(p *placement, n cluster.NodeID, terminating bool) {
+func (s *State) move(id cluster.PodID, n cluster.NodeID, terminating bool) {
+	p := &s.pods[id]
 	if n != p.node {
-		s.count(p, -1)
+		s.count(id, -1)
 		p.node, p.terminating = n, terminating
-		s.count(p, 1)
+		s.count(id, 1)
 		return
 	}
 	if n != cluster.None && terminating != p.terminating {
@@ -162,20 +166,23 @@ func (s *State) move(p *placement, n cluster.NodeID, terminating bool) {
 		if terminating {
 			change.live = -1
 		}
-		for _, id := range p.class.Tallies {
-			s.tallies[id].add(change)
+		for _, tally := range p.class.Tallies {
+			s.tallies[tally].add(change)
 		}
 	}
 	p.terminating = terminating
 }
 
 // count adds a pod to its node's totals, or with sign -1 takes it out.
-func (s *State) count(p *placement, sign int32) {
+func (s *State) count(id cluster.PodID, sign int32) {
+	p := &s.pods[id]
 	if p.node == cluster.None {
 		return
 	}
-	s.countRequests(p, sign)
-	s.countTallies(p, sign)
+	s.occupy(p, sign, true)
+	if l := &s.ladders[p.node]; l.built {
+		s.follow(l, id, sign)
+	}
 	s.scored[p.node].cpu += int64(sign) * p.class.ScoredCPU
 	s.scored[p.node].memory += int64(sign) * p.class.ScoredMemory
 	for _, r := range s.rooms {
@@ -183,14 +190,15 @@ func (s *State) count(p *placement, sign int32) {
 	}
 }
 
-func (s *State) countRequests(p *placement, sign int32) {
+// occupy is the part of count that filters see. Without tallies, it leaves out those of a pod that has no volume.
+func (s *State) occupy(p *placement, sign int32, tallies bool) {
 	used := s.usedOn(p.node)
 	for _, r := range p.class.Requests {
 		used[r.Resource] += int64(sign) * r.Amount
 	}
-}
-
-func (s *State) countTallies(p *placement, sign int32) {
+	if !tallies && len(p.class.Volumes) == 0 {
+		return
+	}
 	// A volume takes one attach slot however many pods on the node use it.
 	if sign > 0 {
 		s.countSlots(p, 1)

@@ -93,11 +93,7 @@ func (s *Simulator) drainNode(index int) {
 		}
 		s.edit(id).drainIndex, d.pods = int32(len(d.pods)), append(d.pods, leaving{pod: id, asking: true})
 		for _, budget := range s.pods[id].class.Budgets {
-			guarded, fresh := d.guarded.touch(budget)
-			if fresh {
-				*guarded = (*guarded)[:0]
-			}
-			*guarded = append(*guarded, id)
+			appendTo(&d.guarded, budget, id)
 		}
 	}
 	d.left = len(d.pods)

@@ -40,3 +40,12 @@ func (o *overlay[ID, T]) clear() {
 	}
 	o.touched = o.touched[:0]
 }
+
+// appendTo is for an overlay of lists, each of which starts empty.
+func appendTo[ID ~int32, T any](o *overlay[ID, []T], id ID, item T) {
+	list, fresh := o.touch(id)
+	if fresh {
+		*list = (*list)[:0]
+	}
+	*list = append(*list, item)
+}

@@ -47,7 +47,9 @@ type pod struct {
 	refusal   sched.Refusal
 	// triedIn is the version of the placement that refused it.
 	triedIn int
-	phase   phase
+	// turn is its place among the pods that have been refused.
+	turn  int32
+	phase phase
 	// generation counts the pods before it in its line, and bounces those of them that were evicted from a dead node.
 	generation int32
 	// drainIndex is its place among the pods of the last drain that it was in.
@@ -63,8 +65,8 @@ type pod struct {
 	pending bool
 	// crowded says that another order might have left it no room.
 	crowded bool
-	// parked says that it waits in the scheduler's pool of unschedulable pods.
-	parked bool
+	// parked says that it waits in the scheduler's pool of unschedulable pods, and needy that it is in the roomQueue.
+	parked, needy bool
 	// awaitedVolume says that it found a volume attached elsewhere, and forcedDetach that only force freed it.
 	awaitedVolume, forcedDetach bool
 	// stalled says that its containers run, but hang on a volume.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"slices"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -26,7 +27,7 @@ func (s *Simulator) preempt(id cluster.PodID, preemption sched.Preemption) {
 		s.enqueue(victim)
 		return true
 	})
-	s.queue.nominations = append(s.queue.nominations, nomination{id, victims})
+	appendTo(&s.queue.nominations, preemption.Node, nomination{id, victims})
 	for _, victim := range victims {
 		s.unprove(victim)
 		if !s.pods[victim].terminating {
@@ -35,28 +36,39 @@ func (s *Simulator) preempt(id cluster.PodID, preemption sched.Preemption) {
 		}
 		s.deletePod(victim, Preempted)
 	}
-	for _, freed := range s.releaseNominees() {
-		s.enqueue(freed)
-	}
+	s.releaseNominees(preemption.Node)
 }
 
 // withdraw gives up the room that was held for a pod. The scheduler will still try that node first.
 func (s *Simulator) withdraw(id cluster.PodID) {
-	s.queue.nominations = slices.DeleteFunc(s.queue.nominations, func(n nomination) bool { return n.pod == id })
+	held := s.queue.nominations.peek(s.pods[id].node)
+	*held = slices.DeleteFunc(*held, func(n nomination) bool { return n.pod == id })
 	s.placement.Unbind(id)
 	p := s.edit(id)
 	p.phase, p.nominatedTo, p.node, p.nominee = queued, p.node, cluster.None, true
 }
 
-// releaseNominees withdraws the preemptors whose last victim has gone, and returns them to be scheduled.
-func (s *Simulator) releaseNominees() (freed []cluster.PodID) {
-	for _, n := range s.queue.nominations {
-		if s.pods[n.pod].phase == nominated && !slices.ContainsFunc(n.victims, func(victim cluster.PodID) bool { return s.pods[victim].phase != gone }) {
-			freed = append(freed, n.pod)
+// releaseNominees withdraws the preemptors of a node whose last victim has gone, and queues them to be scheduled.
+func (s *Simulator) releaseNominees(n cluster.NodeID) {
+	held := s.queue.nominations.peek(n)
+	if held == nil {
+		return
+	}
+	var freed []cluster.PodID
+	lowest := int32(math.MaxInt32)
+	for _, each := range *held {
+		if p := &s.pods[each.pod]; p.phase == nominated && !slices.ContainsFunc(each.victims, func(victim cluster.PodID) bool { return s.pods[victim].phase != gone }) {
+			freed, lowest = append(freed, each.pod), min(lowest, p.class.Priority)
 		}
+	}
+	if len(freed) == 0 {
+		return
 	}
 	for _, id := range freed {
 		s.withdraw(id)
 	}
-	return freed
+	s.offerRoom(n, int64(lowest)) // the room is still held against the others
+	for _, id := range freed {
+		s.enqueue(id)
+	}
 }

@@ -1,6 +1,9 @@
 package sim
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -18,8 +21,14 @@ type schedulingQueue struct {
 	// tried lists the pods that the scheduler has seen, and refused those that it has turned down at some time.
 	tried, refused []cluster.PodID
 	// watchers lists, for each tally, the refused pods whose filters count it.
-	watchers    overlay[cluster.TallyID, []watcher]
-	nominations []nomination
+	watchers overlay[cluster.TallyID, []watcher]
+	// nominations lists those of each node.
+	nominations overlay[cluster.NodeID, []nomination]
+	// late lists the pods that have been left for the flush since the last change of taints.
+	late []cluster.PodID
+	// turns counts the pods that have joined refused.
+	turns       int32
+	room        roomQueue
 	lastRefusal refused
 	// today holds why each of the Simulator's stranded pods is Pending.
 	today []sched.Refusal
@@ -38,7 +47,9 @@ type refused struct {
 }
 
 func (q *schedulingQueue) clear() {
-	q.active, q.tried, q.refused, q.nominations, q.lastRefusal = q.active[:0], q.tried[:0], q.refused[:0], q.nominations[:0], refused{}
+	q.active, q.tried, q.refused, q.late, q.lastRefusal, q.turns = q.active[:0], q.tried[:0], q.refused[:0], q.late[:0], refused{}, 0
+	q.nominations.clear()
+	q.room.clear()
 	q.watchers.clear()
 }
 
@@ -55,16 +66,17 @@ func (s *Simulator) park(id cluster.PodID, refusal sched.Refusal) {
 		if p.origin != id {
 			s.notePod(Unschedulable, id)
 		}
-		s.queue.refused = append(s.queue.refused, id)
+		s.queue.refused, p.turn = append(s.queue.refused, id), s.queue.turns
+		s.queue.turns++
 		for tally, filter := range s.placement.Consulted(p.class) {
-			watchers, fresh := s.queue.watchers.touch(tally)
-			if fresh {
-				*watchers = (*watchers)[:0]
-			}
-			*watchers = append(*watchers, watcher{id, filter})
+			appendTo(&s.queue.watchers, tally, watcher{id, filter})
 		}
 	}
 	p.refusal, p.parked, p.retryAt = refusal, true, cluster.Never
+	if refusal.Filters&sched.Room != 0 && !p.needy {
+		p.needy = true
+		s.queue.room.add(id, p.class)
+	}
 }
 
 // rouseStranded lets pods that are Pending today compete for whatever the scenario frees: those of one
@@ -78,11 +90,15 @@ func (s *Simulator) rouseStranded(owner cluster.WorkloadID) {
 	}
 }
 
-func (s *Simulator) retry(id cluster.PodID, at time.Duration) {
-	if p := &s.pods[id]; p.parked && (p.retryAt == cluster.Never || at < p.retryAt) {
-		p.retryAt = max(at, s.now)
-		after(s, p.retryAt-s.now, wakePod, id)
+// retry reports whether that is sooner than the pod was due.
+func (s *Simulator) retry(id cluster.PodID, at time.Duration) bool {
+	p := &s.pods[id]
+	if at = max(at, s.now); !p.parked || p.retryAt != cluster.Never && at >= p.retryAt {
+		return false
 	}
+	p.retryAt = at
+	after(s, at-s.now, wakePod, id)
+	return true
 }
 
 // retrySoon is a hint that says to queue the pod. From 1.33 an idle scheduler does not wait out the backoff.
@@ -95,7 +111,9 @@ func (s *Simulator) retrySoon(id cluster.PodID) {
 }
 
 func (s *Simulator) retryAtFlush(id cluster.PodID) {
-	s.retry(id, s.pods[id].triedAt+s.c.Timings.UnschedulableRetry+timing.SchedulerFlushPeriod/2)
+	if s.retry(id, s.pods[id].triedAt+s.c.Timings.UnschedulableRetry+timing.SchedulerFlushPeriod/2) {
+		s.queue.late = append(s.queue.late, id)
+	}
 }
 
 func (s *Simulator) wakePod(id cluster.PodID) {
@@ -118,11 +136,17 @@ func (s *Simulator) flushQueue() bool {
 
 // nodeTainted wakes pods as any change of taints does. That helps only those that were waiting for the flush.
 func (s *Simulator) nodeTainted() {
-	for _, id := range s.queue.refused {
+	slices.SortFunc(s.queue.late, s.byTurn)
+	for _, id := range s.queue.late {
 		if s.pods[id].retryAt != cluster.Never {
 			s.retrySoon(id)
 		}
 	}
+	s.queue.late = s.queue.late[:0]
+}
+
+func (s *Simulator) byTurn(a, b cluster.PodID) int {
+	return cmp.Compare(s.pods[a].turn, s.pods[b].turn)
 }
 
 func (s *Simulator) nodesChanged() {
@@ -157,7 +181,6 @@ func (s *Simulator) podBound(id cluster.PodID) { s.notifyWatchers(id, sched.Spre
 func (s *Simulator) podTerminating(id cluster.PodID) { s.notifyWatchers(id, 0, sched.Spread) }
 
 func (s *Simulator) podRemoved(id cluster.PodID) {
-	nominees := s.releaseNominees()
 	// Before queueing hints (1.32) any deletion woke every pod that InterPodAffinity had refused. Since then
 	// only the pod's own anti-affinity does, and from 1.36 that of the deleted pod too.
 	hinted := sched.Ports | sched.Disks | sched.SinglePodVolume | sched.Spread | sched.AntiAffinity
@@ -168,18 +191,13 @@ func (s *Simulator) podRemoved(id cluster.PodID) {
 		hinted |= sched.Repelled
 	}
 	s.notifyWatchers(id, hinted, sched.Affinity|sched.Repelled)
-	if n := s.pods[id].node; n != cluster.None && s.alive(n) {
-		if s.placement.Marks(n) == 0 {
-			s.rouseStranded(cluster.None)
-		}
-		// The scheduler would try them all, but only one that fits here can come out otherwise.
-		for _, waiting := range s.queue.refused {
-			if p := &s.pods[waiting]; p.parked && p.refusal.Filters&sched.Room != 0 && s.placement.HasRoom(p.class, n) && s.placement.Admits(p.class, n) {
-				s.retrySoon(waiting)
-			}
-		}
+	n := s.pods[id].node
+	if n == cluster.None {
+		return
 	}
-	for _, nominee := range nominees {
-		s.enqueue(nominee)
+	if s.alive(n) && s.placement.Marks(n) == 0 {
+		s.rouseStranded(cluster.None)
 	}
+	s.offerRoom(n, math.MinInt64)
+	s.releaseNominees(n)
 }

@@ -43,6 +43,7 @@ func (s *Simulator) runScheduler() {
 		}
 	}
 	q.spare = batch
+	s.offerAgain()
 }
 
 func (s *Simulator) schedule(id cluster.PodID) {

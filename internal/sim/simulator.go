@@ -65,8 +65,12 @@ func New(c *cluster.Cluster) *Simulator {
 		providers: newOverlay[cluster.ProviderID, provision](len(c.Providers)),
 		reached:   newOverlay[cluster.WorkloadID, struct{}](len(c.Workloads)),
 		newcomers: newOverlay[cluster.TallyID, int32](c.TallyCount),
-		queue:     schedulingQueue{watchers: newOverlay[cluster.TallyID, []watcher](c.TallyCount)},
-		rivals:    sched.Rivals{Demand: make([]int64, len(c.Resources))},
+		queue: schedulingQueue{
+			watchers:    newOverlay[cluster.TallyID, []watcher](c.TallyCount),
+			room:        roomQueue{long: longQueue},
+			nominations: newOverlay[cluster.NodeID, []nomination](len(c.Nodes)),
+		},
+		rivals: sched.Rivals{Demand: make([]int64, len(c.Resources))},
 	}
 	for id := range c.Pods {
 		s.restorePod(cluster.PodID(id))
