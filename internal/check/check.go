@@ -141,6 +141,7 @@ func Run(ctx context.Context, c *cluster.Cluster, options Options) (*Report, err
 	folds := make([]*fold, min(runtime.GOMAXPROCS(0), max(len(list)/minShare, 1)))
 	simulators, targets := make([]*sim.Simulator, len(folds)), recoveryTargets(c)
 	var taken, done atomic.Int64
+	batches := inBatches(list)
 	var hits []rule.Hit
 	group, working := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -151,14 +152,15 @@ func Run(ctx context.Context, c *cluster.Cluster, options Options) (*Report, err
 		folds[worker] = newFold(c, options.Namespace, targets)
 		group.Go(func() error {
 			simulators[worker] = sim.New(c)
-			// From the end, where the largest are, so that no core is left alone with one.
-			for i := len(list) - int(taken.Add(1)); i >= 0; i = len(list) - int(taken.Add(1)) {
-				var err error
-				if failures[i], err = folds[worker].try(working, simulators[worker], list[i]); err != nil {
-					return err
-				}
-				if options.Progress != nil {
-					options.Progress(int(done.Add(1)), len(list))
+			for i := int(taken.Add(1)) - 1; i < len(batches); i = int(taken.Add(1)) - 1 {
+				for _, scenario := range batches[i] {
+					var err error
+					if failures[scenario.rank], err = folds[worker].try(working, simulators[worker], scenario); err != nil {
+						return err
+					}
+					if options.Progress != nil {
+						options.Progress(int(done.Add(1)), len(list))
+					}
 				}
 			}
 			return nil

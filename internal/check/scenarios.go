@@ -81,6 +81,23 @@ func scenarios(c *cluster.Cluster) []*Scenario {
 	return list
 }
 
+// inBatches has the largest scenarios first, so that no core is left alone with one. Those of one node are a
+// batch, as the second then finds the node's pods in the processor's cache.
+func inBatches(list []*Scenario) (batches [][]*Scenario) {
+	ofNode := map[cluster.NodeID]int{}
+	for _, s := range slices.Backward(list) {
+		if s.Scope == OneNode {
+			if i, ok := ofNode[s.Nodes[0]]; ok {
+				batches[i] = append(batches[i], s)
+				continue
+			}
+			ofNode[s.Nodes[0]] = len(batches)
+		}
+		batches = append(batches, []*Scenario{s})
+	}
+	return batches
+}
+
 // living leaves out the nodes that are down, which have failed already.
 func living(c *cluster.Cluster, nodes []cluster.NodeID) []cluster.NodeID {
 	return slices.DeleteFunc(slices.Clone(nodes), func(n cluster.NodeID) bool { return c.Nodes[n].Placeholder() || !c.Nodes[n].Ready })

@@ -14,18 +14,21 @@ import (
 
 // Class is a kind of pod as the scheduler sees it. Pods of one class are interchangeable.
 type Class struct {
+	// The fields that each move of a pod reads come first, so that they share a cache line or two.
 	*Shape
-	Namespace string
-	Volumes   []VolumeID
+	// Tallies are those that count it.
+	Tallies []TallyID
+	Volumes []VolumeID
 	// Requests are its shape's, and attach slots for volumes that are made anew for each pod.
 	Requests []Request
+	Budgets  []BudgetID
+
+	Namespace string
 	// Reachable holds the nodes that can reach all its volumes.
 	Reachable NodeSet
 	// HostData is a directory of its node's disk that it writes to, or "".
 	HostData string
 
-	// Tallies are those that count it.
-	Tallies []TallyID
 	// Ports and Disks count the pods that it cannot share a node with.
 	Ports, Disks []TallyID
 	// Affinity and AntiAffinity are its own required terms. Repelled counts the pods whose terms forbid it.
@@ -37,7 +40,6 @@ type Class struct {
 	// Spread must hold, and SoftSpread is scored. DefaultSpread says that the scheduler supplied the latter.
 	Spread, SoftSpread []Spread
 	DefaultSpread      bool
-	Budgets            []BudgetID
 	Gates              Gates
 	// Doubts apply when a pod of this class needs a node.
 	Doubts Doubts
@@ -80,6 +82,7 @@ type classIndex struct {
 	classes      []*Class
 	classByKey   map[classKey]*Class
 	shapes       map[*corev1.PodSpec]*Shape
+	demands      map[string]demand
 	tolerances   map[string]*Tolerance
 	replacements map[replacementKey]*corev1.PodSpec
 	// namedTallies count the holders of a host port or a disk.
@@ -88,6 +91,12 @@ type classIndex struct {
 }
 
 func (b *builder) class(namespace string, template object.Template, ownerSelector *metav1.LabelSelector) *Class {
+	// Pods come by workload, so most are like the last.
+	if last := len(b.classes) - 1; last >= 0 {
+		if c := b.classes[last]; c.template == template && c.ownerSelector == ownerSelector && c.Namespace == namespace {
+			return c
+		}
+	}
 	return memo(&b.classByKey, classKey{namespace, template, ownerSelector}, func() *Class {
 		shape := b.shape(template.Spec)
 		c := &Class{

@@ -26,6 +26,7 @@ type profileIndex struct {
 	operators []*profile.Operator
 	// looks holds what a profile sees of each workload.
 	looks []profile.Pod
+	lookIndex
 }
 
 func (b *builder) look(t object.Template) profile.Pod {
@@ -172,16 +173,6 @@ func (b *builder) largestRack(w *Workload, kafka *object.Kafka) (largest int32) 
 		return 1
 	}
 	return largest
-}
-
-// matching returns the workloads whose pods a profile finds. A Job only lends an image for a while.
-func (b *builder) matching(matches profile.Matches) (found []WorkloadID) {
-	for id := range b.looks {
-		if len(matches) > 0 && b.Workloads[id].Style != Batch && matches.Match(b.looks[id]) {
-			found = append(found, WorkloadID(id))
-		}
-	}
-	return found
 }
 
 func (b *builder) membersOf(backends []WorkloadID) members {

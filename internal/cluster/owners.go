@@ -32,6 +32,12 @@ func (b *builder) lineageOf(p *object.Pod) lineage {
 	return l
 }
 
+// sameLineage reports whether two pods agree in all that lineageOf reads. One with no owner goes by its own name.
+func sameLineage(x, y *object.Pod) bool {
+	return x.Labels == y.Labels && x.Spec == y.Spec && x.Owner == y.Owner && x.Operator == y.Operator && x.Namespace == y.Namespace &&
+		x.Owner != object.Owner{} && !x.Mirror && !y.Mirror
+}
+
 func (b *builder) controllersOf(p *object.Pod) lineage {
 	l := lineage{workloadKey: workloadKey{p.Namespace, p.Owner.Kind, p.Owner.Name, "", Foreign}}
 	switch {

@@ -83,33 +83,38 @@ func placedAlike(pod, template *corev1.PodSpec) bool {
 // withRequests returns the pod's spec with the requests that a new pod would have. A resized pod goes back
 // to the template's. Otherwise the larger counts, since admission may have raised it and may do so again.
 func withRequests(pod, template *corev1.PodSpec, resized bool) *corev1.PodSpec {
-	next := pod.DeepCopy()
-	changed := takeRequests(next.InitContainers, template.InitContainers, resized)
-	if takeRequests(next.Containers, template.Containers, resized) || changed {
-		return next
+	inits, initsChanged := takeRequests(pod.InitContainers, template.InitContainers, resized)
+	containers, changed := takeRequests(pod.Containers, template.Containers, resized)
+	if !initsChanged && !changed {
+		return pod
 	}
-	return pod
+	next := *pod
+	next.InitContainers, next.Containers = inits, containers
+	return &next
 }
 
-func takeRequests(containers, templates []corev1.Container, resized bool) (changed bool) {
+// takeRequests copies only what it changes, which for nearly every pod is nothing.
+func takeRequests(containers, templates []corev1.Container, resized bool) (_ []corev1.Container, changed bool) {
 	for i := range containers {
 		stated := containerNamed(templates, containers[i].Name)
 		if stated == nil {
 			continue
 		}
-		wanted := corev1.ResourceList{}
+		wanted := stated.Resources.Requests
 		if resized { // a request that the template leaves out defaults to its limit
+			wanted = corev1.ResourceList{}
 			maps.Copy(wanted, stated.Resources.Limits)
+			maps.Copy(wanted, stated.Resources.Requests)
 		}
-		maps.Copy(wanted, stated.Resources.Requests)
 		for name, want := range wanted {
 			if order := want.Cmp(containers[i].Resources.Requests[name]); order > 0 || order < 0 && resized {
+				containers, changed = slices.Clone(containers), true
+				containers[i].Resources.Requests = maps.Clone(containers[i].Resources.Requests)
 				setRequest(&containers[i], name, wanted)
-				changed = true
 			}
 		}
 	}
-	return changed
+	return containers, changed
 }
 
 // admit returns the template as a pod, with what admission did to an older pod of the same workload.

@@ -6,8 +6,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/utils/ptr"
 
 	"github.com/squall-k8s/squall/internal/timing"
@@ -16,10 +14,9 @@ import (
 // Shape is what follows from a pod's spec alone, whatever its labels, namespace and volumes.
 type Shape struct {
 	*Tolerance
-	// Requests are the effective requests that are not zero, one pod slot among them.
-	Requests []Request
-	// CPU and Memory repeat those requests. Scoring takes a default for a container that states none.
-	CPU, Memory, ScoredCPU, ScoredMemory int64
+	demand
+	Priority      int32
+	NeverPreempts bool
 	// Selected holds the nodes that its node selector and required node affinity allow.
 	Selected NodeSet
 	// NamesNodes says that those pick nodes by name.
@@ -28,8 +25,6 @@ type Shape struct {
 	Images         []*Image
 	Pulls          []Pull
 	Containers     int
-	Priority       int32
-	NeverPreempts  bool
 	// Start runs from having a node and volumes until Ready. Stop runs from deletion until the object is gone.
 	Start, Stop, Grace time.Duration
 	// NeverRestarts says that its containers do not come back with their node.
@@ -50,13 +45,11 @@ type WeightedNodes struct {
 	Weight int64
 }
 
-// scoringDefaults are from pkg/scheduler/util/pod_resources.go.
-var scoringDefaults = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("200Mi")}
-
 func (b *builder) shape(spec *corev1.PodSpec) *Shape {
 	return memo(&b.shapes, spec, func() *Shape {
 		s := &Shape{
 			Tolerance:     b.tolerance(spec.Tolerations),
+			demand:        b.demandOf(spec),
 			Containers:    len(spec.InitContainers) + len(spec.Containers),
 			Priority:      ptr.Deref(spec.Priority, 0),
 			NeverPreempts: ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever,
@@ -65,7 +58,6 @@ func (b *builder) shape(spec *corev1.PodSpec) *Shape {
 				doubtIf(spec.SchedulerName != "" && spec.SchedulerName != corev1.DefaultSchedulerName || len(spec.SchedulingGates) > 0, DoubtScheduler),
 		}
 		b.LowestPriority = min(b.LowestPriority, s.Priority)
-		b.addRequests(s, spec)
 		b.addNodeAffinity(s, spec)
 		b.addDelays(s, spec)
 		for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
@@ -77,20 +69,6 @@ func (b *builder) shape(spec *corev1.PodSpec) *Shape {
 		}
 		return s
 	})
-}
-
-func (b *builder) addRequests(s *Shape, spec *corev1.PodSpec) {
-	pod := &corev1.Pod{Spec: *spec}
-	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
-	scored := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{NonMissingContainerRequests: scoringDefaults})
-	s.CPU, s.Memory = amountOf(corev1.ResourceCPU, requests), amountOf(corev1.ResourceMemory, requests)
-	s.ScoredCPU, s.ScoredMemory = amountOf(corev1.ResourceCPU, scored), amountOf(corev1.ResourceMemory, scored)
-	for _, name := range slices.Sorted(maps.Keys(requests)) {
-		if amount := amountOf(name, requests); amount > 0 {
-			s.Requests = append(s.Requests, Request{b.resource(Resource{Name: name}), amount})
-		}
-	}
-	s.Requests = append(s.Requests, Request{PodSlots, 1})
 }
 
 func (b *builder) addNodeAffinity(s *Shape, spec *corev1.PodSpec) {

@@ -48,12 +48,17 @@ func (b *builder) addWorkloads(pods []*object.Pod) {
 		}
 		return f
 	}
+	var last member
+	var lastFamily *family
 	for _, p := range pods {
-		if !p.Finished || b.overdue(p) {
-			l := b.lineageOf(p)
-			f := join(l)
-			f.members = append(f.members, member{p, l.parent, l.top})
+		if p.Finished && !b.overdue(p) {
+			continue
 		}
+		if last.Pod == nil || !sameLineage(p, last.Pod) { // in name order, most follow a sibling
+			l := b.lineageOf(p)
+			last, lastFamily = member{p, l.parent, l.top}, join(l)
+		}
+		lastFamily.members = append(lastFamily.members, member{p, last.parent, last.top})
 	}
 	// A controller whose pods are all missing must still be heard of.
 	for _, kind := range []object.Kind{object.Deployments, object.StatefulSets, object.DaemonSets} {
@@ -65,6 +70,7 @@ func (b *builder) addWorkloads(pods []*object.Pod) {
 			}
 		}
 	}
+	b.scales = make([]scale, 0, len(pods))
 	b.Pods, b.Workloads = make([]Pod, 0, len(pods)), make([]Workload, 0, len(families))
 	podsDamaged, budgetsDamaged := b.damaged(object.Pods), b.coverage.Damage(object.Budgets)
 	for _, f := range slices.SortedFunc(maps.Values(families), func(x, y *family) int {

@@ -65,7 +65,7 @@ func NewState(c *cluster.Cluster) *State {
 		joined:     make([][]cluster.PodID, size),
 		used:       slices.Clone(c.Reserved),
 		scored:     make([]scoredUse, size),
-		tallies:    make([]tally, c.TallyCount),
+		tallies:    newTallies(c),
 		largeTally: largeTally,
 		ladders:    make([]ladder, size),
 		present:    &opening{tolerates: everyMark, nodes: cluster.NewNodeSet(size)},

@@ -23,6 +23,25 @@ type nodeCount struct {
 	all, live int32
 }
 
+// newTallies cuts them from one array, as a workload's tallies are neighbours and are read together. Each has room
+// for its pods and one replacement.
+func newTallies(c *cluster.Cluster) []tally {
+	sizes, total := make([]int, c.TallyCount), c.TallyCount
+	for id := range c.Pods {
+		for _, tally := range c.Pods[id].Class.Tallies {
+			if sizes[tally] < c.NodeCount {
+				sizes[tally]++
+				total++
+			}
+		}
+	}
+	tallies, rest := make([]tally, c.TallyCount), make([]nodeCount, total)
+	for id, size := range sizes {
+		tallies[id].nodes, rest = rest[:0:size+1], rest[size+1:]
+	}
+	return tallies
+}
+
 // find is slices.BinarySearchFunc without the call for each step, which would be most of its cost.
 func (t *tally) find(n cluster.NodeID) (int, bool) {
 	low, high := 0, len(t.nodes)

@@ -21,11 +21,10 @@ type Shortfall struct {
 
 // Shortfalls tells whether all that the nodes run fits on the rest. It fences them, so that no pod stays behind.
 func (s *Simulator) Shortfalls(ctx context.Context, nodes []cluster.NodeID) ([]Shortfall, error) {
-	r, err := s.play(ctx, Scenario{Mode: Fence, Extent: cluster.Extent{Nodes: nodes}, Isolated: true}, 0)
-	if err != nil {
+	if err := s.playOut(ctx, Scenario{Mode: Fence, Extent: cluster.Extent{Nodes: nodes}, Isolated: true}, 0); err != nil {
 		return nil, err
 	}
-	return r.shortfalls, nil
+	return s.shortfalls(), nil
 }
 
 // WorstShortfalls keeps the larger need of each pool.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"context"
 	"time"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -86,7 +87,7 @@ func after[ID ~int32](s *Simulator, delay time.Duration, kind eventKind, id ID) 
 	s.events.push(event{at: s.now + delay, kind: kind, id: int32(id)})
 }
 
-func (s *Simulator) handle(e event) {
+func (s *Simulator) handle(ctx context.Context, e event) {
 	s.now = e.at
 	n, p := cluster.NodeID(e.id), cluster.PodID(e.id)
 	if part := s.headless(); part != cluster.None && e.kind.needsControlPlane() {
@@ -144,6 +145,6 @@ func (s *Simulator) handle(e event) {
 	case forceDetach:
 		s.forceDetach(cluster.VolumeID(e.id))
 	case runScheduler:
-		s.runScheduler()
+		s.runScheduler(ctx)
 	}
 }

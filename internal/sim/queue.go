@@ -18,6 +18,7 @@ const longestBackoff = 10 * time.Second
 
 type schedulingQueue struct {
 	active, spare []cluster.PodID
+	ranked        []rankedPod
 	// tried lists the pods that the scheduler has seen, and refused those that it has turned down at some time.
 	tried, refused []cluster.PodID
 	// watchers lists, for each tally, the refused pods whose filters count it.

@@ -2,17 +2,25 @@ package sim
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/sched"
 )
 
+// rankedPod has its rank at hand, which a sort would otherwise look up many times.
+type rankedPod struct {
+	rank  int64
+	place int32
+	pod   cluster.PodID
+}
+
 // runScheduler places the active pods: DaemonSet pods first, as a new node gets those before it takes others,
 // and then by priority. That holds only within the active queue. In 1.34 a woken pod that is still backing off goes
 // to the backoff queue, which comes second and is sorted by expiry. The expiry turns on how often and when the pod
 // was tried, which no dump shows, so some orders take such pods last and at random.
-func (s *Simulator) runScheduler() {
+func (s *Simulator) runScheduler(ctx context.Context) {
 	q := &s.queue
 	batch := q.active
 	q.active = q.spare[:0]
@@ -35,9 +43,19 @@ func (s *Simulator) runScheduler() {
 			}
 			return rank
 		}
-		slices.SortStableFunc(batch, func(a, b cluster.PodID) int { return cmp.Compare(rank(b), rank(a)) })
+		q.ranked = q.ranked[:0]
+		for i, id := range batch {
+			q.ranked = append(q.ranked, rankedPod{rank(id), int32(i), id})
+		}
+		slices.SortFunc(q.ranked, func(a, b rankedPod) int { return cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(a.place, b.place)) })
+		for i := range batch {
+			batch[i] = q.ranked[i].pod
+		}
 	}
 	for _, id := range batch {
+		if s.interrupted(ctx) { // one batch can be most of a cluster
+			break
+		}
 		if s.pods[id].phase == queued {
 			s.schedule(id)
 		}

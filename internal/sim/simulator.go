@@ -12,6 +12,9 @@ import (
 // Simulator runs scenarios on one cluster, one after another. It is not safe for concurrent use: make one
 // for each goroutine. A result never depends on what the Simulator ran before.
 type Simulator struct {
+	// Progress, if set, is told now and then which order of events is in hand, from 0, and how far it has come.
+	Progress func(order int, at time.Duration)
+
 	c         *cluster.Cluster
 	placement *sched.State
 	// stranded are the pods that are Pending today for a reason that the model sees too.
@@ -49,6 +52,8 @@ type Simulator struct {
 	taintOrderMatters bool
 	narrating         bool
 	timeline          []Step
+	// steps counts the events and attempts to schedule, so that the context is asked only now and then.
+	steps int
 }
 
 // New prepares to simulate failures of c.
@@ -117,8 +122,15 @@ func (s *Simulator) reset(scenario Scenario, number int) {
 	s.scenario, s.order, s.now, s.taintOrderMatters, s.timeline = scenario, newOrder(number, s.suspects), 0, false, nil
 }
 
-// play runs the scenario to its end in one order of events.
+// play runs the scenario to its end in one order of events, and reads the outcome.
 func (s *Simulator) play(ctx context.Context, scenario Scenario, order int) (*run, error) {
+	if err := s.playOut(ctx, scenario, order); err != nil {
+		return nil, err
+	}
+	return s.settle(), nil
+}
+
+func (s *Simulator) playOut(ctx context.Context, scenario Scenario, order int) error {
 	s.reset(scenario, order)
 	s.countRivals()
 	s.pods = slices.Grow(s.pods, s.rivals.Pods)
@@ -141,14 +153,24 @@ func (s *Simulator) play(ctx context.Context, scenario Scenario, order int) (*ru
 	if len(scenario.Draining) > 0 {
 		s.beginDrain(scenario.Draining)
 	}
-	for handled := 0; len(s.events.heap) > 0 || s.flushQueue(); handled++ {
-		if handled%1024 == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
+	for len(s.events.heap) > 0 || s.flushQueue() {
+		if s.interrupted(ctx) {
+			break
 		}
-		s.handle(s.events.pop())
+		s.handle(ctx, s.events.pop())
 	}
 	s.endDrain()
-	return s.settle(), nil
+	return ctx.Err()
+}
+
+func (s *Simulator) interrupted(ctx context.Context) bool {
+	if s.steps++; s.steps%1024 != 0 {
+		return false
+	}
+	if s.Progress != nil {
+		s.Progress(s.order.number, s.now)
+	}
+	return ctx.Err() != nil
 }
 
 func (s *Simulator) countRivals() {
