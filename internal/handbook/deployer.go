@@ -180,7 +180,7 @@ func (b *book) ownerWords(a *app) text {
 	case a.release().Name != "":
 		return say("Helm, as release %s", said(a.release().Name))
 	case a.ofPlatform:
-		return say("OpenShift's own operators, which undo changes by hand")
+		return say("OpenShift's own operators, which undo changes made by hand")
 	case a.Style == cluster.Static:
 		return say("a file on each of its nodes")
 	}
@@ -190,13 +190,13 @@ func (b *book) ownerWords(a *app) text {
 func (d *deployer) manner() text {
 	switch {
 	case !d.known:
-		return say("Its settings were not read, so expect it to undo changes by hand")
+		return say("Its settings were not read, so expect it to undo changes made by hand")
 	case d.suspended:
 		return say("**It is suspended**")
 	case !d.acts():
 		return say("It syncs only when someone asks")
 	case d.corrects:
-		return say("It undoes changes by hand")
+		return say("It undoes changes made by hand")
 	}
-	return say("It overwrites changes by hand when its source next changes")
+	return say("It overwrites changes made by hand when its source next changes")
 }

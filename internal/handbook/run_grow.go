@@ -6,9 +6,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/handbook/page"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/profile"
+	"github.com/squall-k8s/squall/internal/report"
 )
 
 func (b *book) growable(a *app) []*claim {
@@ -46,6 +48,9 @@ func (b *book) grow(a *app) *runbook {
 	r.first(b.claimTable(claims[:min(len(claims), 20)], false), page.Warn("a volume never shrinks again. The commands double the size, so put in the size that you want."))
 	r.need("Have a fresh backup, and room in the storage system and in the namespace's quota. The class must print `true`, although that does not prove that its driver can do it:")
 	r.first(page.Shell(subject{"storageclass", "", claims[0].className()}.field(".allowVolumeExpansion")))
+	if slices.ContainsFunc(a.items, func(item report.Item) bool { return item.Rule == finding.DriftHidden }) {
+		r.first(page.Warn("what is declared for it has not all reached its pods or claims. If that is a larger size, follow %s instead.", link("the remedy of that finding", a.ref.At(findingsHeading))))
+	}
 	var groups [][]*claim
 	for _, c := range claims {
 		template := a.templateOf(c)

@@ -23,9 +23,13 @@ const podWord = `"${REPLICA:?}"`
 func (b *book) rebuildReplica(a *app) *runbook {
 	r, ns := new(runbook), inNamespace(a.Namespace)
 	pods, _ := b.pods(a, a.Pods)
+	example := a.Pods[len(a.Pods)-1]
+	if example == a.Primary {
+		example = a.Pods[0]
+	}
 	r.need("Its members are %s.%s Name the one that is broken:", some(a.Pods, 9, func(pod cluster.PodID) text { return code(b.c.Pods[pod].Name) }),
 		when(a.Primary != cluster.None, " Which is the primary changes, so look before you choose."))
-	r.first(page.Listing{Language: "text", Lines: []string{"REPLICA=" + quote(b.c.Pods[a.Pods[len(a.Pods)-1]].Name)}}, page.Shell("kubectl get "+pods+" --show-labels"),
+	r.first(page.Listing{Language: "text", Lines: []string{"REPLICA=" + quote(b.c.Pods[example].Name)}}, page.Shell("kubectl get "+pods+" --show-labels"),
 		page.Warn("never do this to the primary, to more than one member at a time, or while the others are not healthy. Have a fresh backup, as the copy puts load on the source."))
 	diagnosis, status := b.diagnoseReplica(a)
 	r.then(diagnosis)
@@ -54,7 +58,7 @@ func (b *book) rebuildReplica(a *app) *runbook {
 		remove = remove.runs(words("kubectl delete pod", podWord, ns))
 	}
 	r.then(remove.until(say("all members are ready, and the first step now finds it healthy."), append([]string{b.awaitWhole(a)}, status...)...))
-	r.undo(newStep("If the copy fails").says("The other members are untouched. Mend the cause, which the new pod's log gives, and run the last step again. To read the old data, take `uid` out of the old volume's `claimRef`, and bind a claim of another name to it.").
+	r.undo(newStep("If the copy fails").says("The other members are untouched. Mend the cause, which the new pod's log gives, and run the last step again. To read the old data, take `claimRef` out of the old volume, and name that volume in the `volumeName` of a new claim.").
 		until(say("the other members still serve."), "kubectl get "+pods))
 	return r
 }

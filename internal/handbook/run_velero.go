@@ -68,6 +68,7 @@ func (b *book) restoreApp(a *app) *runbook {
 		}
 		restored = append(restored, c.subject().await(".status.phase", "Bound", "30m"))
 	}
+	r.need("If the application and its claims have been deleted already, go straight to the step that restores.")
 	r.then(retainVolumes(slices.DeleteFunc(slices.Clone(a.claims), func(c *claim) bool { return !c.bound() })))
 	r.then(b.pause(a.deployer)...)
 	r.then(newStep("Take away what is to be restored").says("Velero skips whatever exists, and puts files back only into a pod that it makes itself.").

@@ -99,7 +99,7 @@ func (f *Folder) Notes() (notes map[string]string, skipped []error) {
 		}
 		if err != nil {
 			skipped = append(skipped, fmt.Errorf("%s is not shown: %w", f.name(file), err))
-		} else if text := strings.Trim(string(text), "\n"); strings.TrimSpace(text) != "" {
+		} else if text := strings.TrimLeft(strings.TrimRight(string(text), " \t\n"), "\n"); text != "" {
 			notes[file] = text
 		}
 		return nil
