@@ -54,11 +54,6 @@ func some[T any](items []T, most int, name func(T) text) text {
 	return page.Some(names, most)
 }
 
-// sentence sets a clause of the report's on its own.
-func sentence(clause string) text {
-	return when(clause != "", "%s.", said(capitalised(clause)))
-}
-
 func capitalised(words string) string {
 	_, size := utf8.DecodeRuneInString(words)
 	return strings.ToUpper(words[:size]) + words[size:]

@@ -27,17 +27,18 @@ func TestMain(m *testing.M) {
 
 func signed(text string) string { return page.Banner + "\n" + text + "\n" }
 
-func write(ctx context.Context, dir string, pages map[string]string) (Outcome, error) {
+func write(ctx context.Context, dir string, pages map[string]string) error {
 	f, err := Open(dir)
 	if err != nil {
-		return Outcome{}, err
+		return err
 	}
 	defer f.Close()
 	files := map[string][]byte{}
 	for file, text := range pages {
 		files[file] = []byte(text)
 	}
-	return f.Write(ctx, files)
+	_, err = f.Write(ctx, files)
+	return err
 }
 
 func save(t rapid.TB, dir, file, text string) {
@@ -80,14 +81,10 @@ func (c interrupted) Err() error {
 // Whatever runs, interruptions and edits come in whatever order, no word of a person's is lost, and a run that
 // nothing is in the way of leaves exactly its own pages.
 func TestPeoplesFilesSurvive(t *testing.T) {
-	base := t.TempDir()
+	newDir := t.TempDir
 	names := rapid.SampledFrom([]string{"README.md", "a.md", "nodes/a.md", "nodes/b.md", "site/deep/a.html"})
 	rapid.Check(t, func(t *rapid.T) {
-		dir, err := os.MkdirTemp(base, "")
-		if err != nil {
-			t.Fatal(err)
-		}
-		people := map[string]string{}
+		dir, people := newDir(), map[string]string{}
 		t.Repeat(map[string]func(*rapid.T){
 			"edit": func(t *rapid.T) {
 				file := names.Draw(t, "file")
@@ -106,7 +103,7 @@ func TestPeoplesFilesSurvive(t *testing.T) {
 				for file := range pages {
 					obstructed = obstructed || people[file] != ""
 				}
-				_, err := write(ctx, dir, pages)
+				err := write(ctx, dir, pages)
 				want := maps.Clone(pages)
 				maps.Copy(want, people)
 				switch _, refused := errors.AsType[*Obstructed](err); {
@@ -139,7 +136,7 @@ func TestWhatAKillLeavesIsCleared(t *testing.T) {
 		save(t, dir, scratchOf(file), "half")
 	}
 	want := map[string]string{"a.md": signed("new")}
-	if _, err := write(t.Context(), dir, want); err != nil || !maps.Equal(want, contents(t, dir)) {
+	if err := write(t.Context(), dir, want); err != nil || !maps.Equal(want, contents(t, dir)) {
 		t.Errorf("got %v, %v", contents(t, dir), err)
 	}
 }
@@ -152,7 +149,7 @@ func TestAChangedManifestClaimsNothing(t *testing.T) {
 			save(t, parent, name, text)
 		}
 		save(t, dir, ManifestFile, `{"schemaVersion": 1, "files": {"`+file+`": "`+digest([]byte(signed("x")))+" "+digest([]byte("x"))+`"}}`)
-		_, err := write(t.Context(), dir, nil)
+		err := write(t.Context(), dir, nil)
 		left := contents(t, parent)
 		if delete(left, "out/"+ManifestFile); (err == nil) != (file == "mine.md") || !maps.Equal(mine, left) {
 			t.Errorf("%s: got %v, and %v", file, err, left)
@@ -177,7 +174,7 @@ func TestNoLinkIsFollowed(t *testing.T) {
 				t.Errorf("%s: got the notes %v, and %v", link, notes, skipped)
 			}
 		}
-		_, err := write(t.Context(), dir, map[string]string{"a.md": signed("new"), "nodes/a.md": signed("new")})
+		err := write(t.Context(), dir, map[string]string{"a.md": signed("new"), "nodes/a.md": signed("new")})
 		if refused := link == "nodes" || link == "a.md" || link == ManifestFile; refused != (err != nil) || !maps.Equal(contents(t, outside), map[string]string{"a.md": signed("outside")}) {
 			t.Errorf("%s: got %v, and outside %v", link, err, contents(t, outside))
 		}
