@@ -75,7 +75,8 @@ func (r *Report) eachAnnotatedClaim(visit func(of declared.Selector, annotations
 func (r *Report) backupsUnseen(rule finding.Rule) bool {
 	return rule.IsBackup() && (r.Coverage == nil || len(r.Coverage.Gaps) > 0 ||
 		slices.ContainsFunc(r.Coverage.Volumes, func(v *coverage.Volume) bool {
-			return v.State == coverage.Unchecked || v.State == coverage.Missing && v.Why.Cause == coverage.NoSystem || v.Held()
+			return v.State == coverage.Unchecked || v.Held() ||
+				v.State == coverage.Missing && (v.Why.Cause == coverage.NoSystem || v.Why.Cause == coverage.NoRecords)
 		}))
 }
 

@@ -220,7 +220,7 @@ objects:
 - apiVersion: velero.io/v1
   kind: Schedule
   metadata: {name: monitoring, namespace: velero}
-  spec: {schedule: "0 9 * * *", template: &monitoring {includedNamespaces: [monitoring]}}
+  spec: {schedule: "0 4 * * *", template: &monitoring {includedNamespaces: [monitoring]}}
 - apiVersion: velero.io/v1
   kind: Schedule
   metadata: {name: search, namespace: velero}
@@ -237,7 +237,7 @@ objects:
   kind: Backup
   metadata: {name: monitoring-20260601, namespace: velero, labels: {velero.io/schedule-name: monitoring}}
   spec: *monitoring
-  status: {phase: Completed, startTimestamp: "2026-06-01T09:00:00Z", csiVolumeSnapshotsAttempted: 1, csiVolumeSnapshotsCompleted: 1}
+  status: {phase: Completed, startTimestamp: "2026-06-01T04:00:00Z", csiVolumeSnapshotsAttempted: 1, csiVolumeSnapshotsCompleted: 1}
 - apiVersion: velero.io/v1
   kind: Backup
   metadata: {name: search-20260523, namespace: velero, labels: {velero.io/schedule-name: search}}

@@ -33,10 +33,10 @@ type CNPGBackup struct {
 		Method  string   `json:"method,omitzero"`
 	} `json:"spec"`
 	Status struct {
-		BarmanStore `json:",inline"`
-		Phase       string `json:"phase,omitzero"`
-		Started     Moment `json:"startedAt,omitzero"`
-		Stopped     Moment `json:"stoppedAt,omitzero"`
+		Method  string `json:"method,omitzero"`
+		Phase   string `json:"phase,omitzero"`
+		Started Moment `json:"startedAt,omitzero"`
+		Stopped Moment `json:"stoppedAt,omitzero"`
 	} `json:"status,omitzero"`
 }
 

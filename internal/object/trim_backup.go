@@ -49,7 +49,7 @@ func trimBackup(obj Object, coverage *Coverage) bool {
 	case *VolumeSnapshot:
 		seen = o.Status.Taken
 	case *CNPGBackup:
-		seen, o.Status.Endpoint = max(o.Status.Started, o.Status.Stopped), endpointHost(o.Status.Endpoint)
+		seen = max(o.Status.Started, o.Status.Stopped)
 	case *CNPGStore:
 		o.Spec.Configuration.Endpoint = endpointHost(o.Spec.Configuration.Endpoint)
 	case *OperatorResource:
@@ -59,6 +59,7 @@ func trimBackup(obj Object, coverage *Coverage) bool {
 	case *LonghornTarget:
 		o.Spec.URL = trimTargetURL(o.Spec.URL)
 	case *LonghornBackup:
+		o.Status.Taken = cmp.Or(o.Status.Taken, o.Status.Stored, MomentOf(o.CreationTimestamp.Time)) // one that failed has neither
 		seen, o.Status.Volume = max(o.Status.Taken, o.Status.Stored), cmp.Or(o.Status.Volume, o.Labels["backup-volume"])
 	case *LonghornSnapshot:
 		return o.Status.UserCreated

@@ -31,6 +31,8 @@ type document struct {
 	command, scope string
 	// reports are those that it was made of, if anything was simulated.
 	reports []*check.Report
+	// volumes has a row for each claim, in a report on backups.
+	volumes table
 }
 
 // mostFailures is the length of worstFailures.

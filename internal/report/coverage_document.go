@@ -92,6 +92,7 @@ func Coverage(w io.Writer, format string, r *check.Report, style Style) error {
 		d.Findings[i].listing = l
 	}
 	if format != "json" {
+		d.volumes = volumeTable(r)
 		return d.write(w, format, style)
 	}
 	out := coverageJSON{

@@ -31,13 +31,18 @@ func tellCoverage(f *coverage.Finding) (consequence string, a account) {
 		a.why, a.general = a.why+relying(f.Affects), "these stores take no new copies"
 		return "takes no new copies", a
 	}
-	a = account{
-		why: choose(f.Report.VeleroIdle, "Velero is installed, and has no schedule and no backup", "no backup system was found") +
-			" for " + counted(len(f.Affects), "claim") + " (" + some(volumeNames(f.Affects), 3) + ")",
-		mend: choose(f.Report.VeleroIdle, "create a schedule that copies volume data", "set up backups to a store outside the cluster") + ", or waive this if they are made elsewhere",
+	const orWaive = ", or waive this if they are made elsewhere"
+	switch {
+	case f.Affects[0].Why.Cause == coverage.NoRecords:
+		a.why, a.mend = "Velero's backups have ended, and the input holds no record of a copy", mendRecords
+	case f.Report.VeleroIdle:
+		a.why, a.mend = "Velero is installed, and no schedule and no backup was found", "create a schedule that copies volume data"+orWaive
+	default:
+		a.why, a.mend = "no backup system was found", "set up backups to a store outside the cluster"+orWaive
 	}
+	a.why += " for " + counted(len(f.Affects), "claim") + " (" + some(volumeNames(f.Affects), 3) + ")"
 	if exposed := slices.DeleteFunc(slices.Clone(f.Affects), func(v *coverage.Volume) bool { return v.Loss == nil }); len(exposed) > 0 {
-		first := cmp.Or(append(slices.DeleteFunc(slices.Clone(exposed), func(v *coverage.Volume) bool { return !v.InUse }), exposed[0])...)
+		first := exposed[max(0, slices.IndexFunc(exposed, func(v *coverage.Volume) bool { return v.InUse }))]
 		a.why += "; " + lossWords(first.Loss) + " " + first.Namespace + "/" + first.Name
 		if len(exposed) > 1 {
 			a.why += fmt.Sprintf(", and %d more can be lost in one failure", len(exposed)-1)
@@ -150,6 +155,10 @@ func lackWords(g coverage.Gap) (entry gap, builtIn bool) {
 		return lacks("how often backups should be made", object.VeleroSchedules)
 	case coverage.NoLocations:
 		return lacks("whether the backup store is available and outside the cluster", object.VeleroLocations)
+	case coverage.NoServices:
+		return lacks("whether the backup store is outside the cluster", object.Services)
+	case coverage.TakenAsEmpty:
+		return gap{Subject: "whether the cluster has any " + g.Name, Reason: "the dump has other objects of Velero's and none of these, which is taken to mean that there are none"}, false
 	}
 	return gap{Subject: "whether the backup store of " + g.Name + " is outside the cluster", Reason: "its endpoint is in a Secret, or was not read"}, false
 }

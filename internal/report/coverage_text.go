@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,7 +32,7 @@ func (p *page) coverage(r *check.Report) {
 	}
 	if len(parts) > 0 {
 		p.sentence(plain, "", strings.Join(parts, ", ")+"."+choose(n.Stale > 0, fmt.Sprintf(" %d of the copies %s stale.", n.Stale, choose(n.Stale == 1, "is", "are")), ""))
-		p.volumes(r)
+		p.volumes(volumeTable(r))
 	}
 	for _, group := range groupFindings(r) {
 		if p.line(); len(group) == 1 {
@@ -46,30 +45,14 @@ func (p *page) coverage(r *check.Report) {
 	p.limits(allCoverageGaps(r), coverageAssumptions(r))
 }
 
-// volumes puts the least protected first, so that a table that is cut short keeps what matters.
-func (p *page) volumes(r *check.Report) {
+func (p *page) volumes(t table) {
 	const mostRows = 30
-	volumes := slices.DeleteFunc(slices.Clone(r.Coverage.Volumes), func(v *coverage.Volume) bool { return !r.Covers(v.Namespace) })
-	order := []coverage.State{coverage.Missing, coverage.Stale, coverage.Unchecked, coverage.Awaited, coverage.Fresh, coverage.Exempt}
-	slices.SortStableFunc(volumes, func(a, b *coverage.Volume) int {
-		return cmp.Or(slices.Index(order, a.State)-slices.Index(order, b.State), cmp.Compare(a.Protection, b.Protection))
-	})
-	t := table{Columns: []string{"CLAIM", "PROTECTION", "LAST GOOD", "REASON"}}
-	shown := p.limit(len(volumes), mostRows)
-	for _, v := range volumes[:shown] {
-		protection, last := v.Protection.String()+choose(storeInCluster(v), ", in cluster", ""), "-"
-		if v.Last != nil {
-			last = roughly(r.Coverage.Now.Sub(v.Last.At)) + " ago" + choose(v.State == coverage.Stale, ", stale", "")
-		} else if v.State == coverage.Unchecked {
-			protection = "unknown"
-		}
-		t.add(v.Namespace+"/"+v.Name, protection, last, CoverageReason(v))
-	}
+	shown := p.limit(len(t.Rows), mostRows)
 	p.line()
 	for i, line := range t.lines(shown) {
 		p.line(piece{choose(i == 0, faint, plain), line})
 	}
-	p.more("", len(volumes)-shown)
+	p.more("", len(t.Rows)-shown)
 }
 
 func coverageScope(r *check.Report, n claimCounts) string {

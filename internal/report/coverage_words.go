@@ -88,6 +88,7 @@ const (
 	mendFiles   = "ask for file-system backup, with defaultVolumesToFsBackup or the pod annotation backup.velero.io/backup-volumes"
 	mendInclude = "add it to a schedule, or waive the finding if its data can be made again"
 	mendChosen  = "take it back in, or waive the finding if its data can be made again"
+	mendRecords = "if the dump left out podvolumebackups or datauploads, add them; otherwise read the reason in velero backup describe --details"
 	mendMove    = "set snapshotMoveData, or use file-system backup"
 )
 
@@ -118,7 +119,7 @@ func uncopiedWords(v *coverage.Volume) account {
 	case coverage.SnapshotsOff:
 		return account{by + " saves only its definition: snapshotVolumes is false, and nothing asks for file-system backup", "only their definitions are saved", mendFiles}
 	case coverage.NoSnapshots:
-		return account{by + " saves only its definition: " + strings.ToUpper(choose(detail == "nfs", detail, "")) + choose(detail == "nfs", "", cmp.Or(detail, "such")) +
+		return account{by + " saves only its definition: " + choose(detail == "nfs", "NFS", cmp.Or(detail, "such")) +
 			" volumes have no snapshots, and nothing asks for file-system backup", "only their definitions are saved", mendFiles}
 	case coverage.CSIOff:
 		return account{by + " saves only its definition: Velero runs without --features=EnableCSI, and nothing asks for file-system backup",
@@ -148,12 +149,15 @@ func uncopiedWords(v *coverage.Volume) account {
 	case coverage.Detached:
 		return account{"it is detached, and Longhorn skips detached volumes by default", "Longhorn skips detached volumes", "turn on allow-recurring-job-while-volume-detached, or take a backup by hand"}
 	case coverage.InPlace:
-		return account{"nothing moves its data off that storage", "nothing moves their data off their storage", mendMove}
+		return account{"since then it has only snapshots", "nothing moves their data off their storage", mendMove}
 	case coverage.NeverRan:
 		return account{choose(v.State == coverage.Awaited, "its first backup by "+by+" is not due yet", by+" should copy it, and has not"+choose(v.Last != nil, " since", "")),
 			"their schedules should copy these, and have not", "find out why the schedule passes it over, and take a backup now"}
 	case coverage.NoRecord:
 		return account{by + " is " + detail + ", and has no record of this volume", "their backups ended with no record of these", describe}
+	case coverage.NoRecords:
+		return account{by + " is " + detail + ", and the input holds no record of this volume or of any other that it should copy",
+			"their backups ended, and the input holds no record of any volume", mendRecords}
 	case coverage.Expired:
 		return account{by + " held it, and has expired or been deleted", "the backups that held these are gone", "take a backup now, and keep backups for longer than their interval"}
 	case coverage.EarlierClaim:

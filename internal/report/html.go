@@ -58,6 +58,7 @@ type pageView struct {
 	Environments []string
 	Answer       answerView
 	Findings     findingsView
+	Volumes      table
 	Limits       limitsView
 }
 
@@ -71,7 +72,7 @@ func (d *document) writeHTML(w io.Writer, style Style, nav []NavLink) error {
 	script := joinAssets("js/dom.js", "js/data.js", "js/map.js", "js/timeline.js", "js/story.js", "js/list.js", "js/findings.js", "js/graph.js", "js/workloads.js", "js/appearance.js", "js/main.js")
 	view := pageView{
 		Command: d.command, Version: style.Version, Policy: contentPolicy(css, script), CSS: template.CSS(css), Nav: nav,
-		Simulated: len(d.reports) > 0, Environments: d.Environments, Findings: d.findingsView(style), Limits: d.limitsView(),
+		Simulated: len(d.reports) > 0, Environments: d.Environments, Findings: d.findingsView(style), Volumes: d.volumes, Limits: d.limitsView(),
 	}
 	view.Answer = d.answerView(&view.Findings)
 	markup, err := view.markup()
@@ -101,7 +102,7 @@ func (d *document) writeHTML(w io.Writer, style Style, nav []NavLink) error {
 var indentation = regexp.MustCompile(`(?m)^ +`)
 
 func (v *pageView) markup() (string, error) {
-	source := joinAssets("page.html", "answer.html", "map.html", "findings.html", "workloads.html", "limits.html")
+	source := joinAssets("page.html", "answer.html", "map.html", "findings.html", "workloads.html", "volumes.html", "limits.html")
 	// Indentation would be repeated for each of many thousand findings.
 	page, err := template.New("page").Funcs(template.FuncMap{"number": grouped}).Parse(indentation.ReplaceAllString(source, ""))
 	if err != nil {

@@ -55,6 +55,7 @@ func (e *expansion) volume(d *draft, pod *corev1.Pod, index int) {
 		e.err = fmt.Errorf("workload %s: unknown volume %q", d.Name, d.Volume)
 	}
 	made := &corev1.PersistentVolumeClaim{ObjectMeta: meta(d.namespace, claim, nil), Spec: e.claimSpec(d)}
+	made.CreationTimestamp.Time = savedAt().AddDate(0, -1, 0) // so that a backup can have held it
 	made.Spec.AccessModes, made.Spec.VolumeName = spec.AccessModes, name
 	made.Status.Capacity, spec.Capacity = made.Spec.Resources.Requests, made.Spec.Resources.Requests
 	e.add(object.Volumes, &corev1.PersistentVolume{ObjectMeta: meta("", name, nil), Spec: spec, Status: corev1.PersistentVolumeStatus{Phase: corev1.VolumeBound}})

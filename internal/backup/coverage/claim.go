@@ -26,6 +26,8 @@ type claim struct {
 	intents   []intent
 	// archived says that a database's write-ahead log reaches its store, so that little is lost whatever Last's age.
 	archived bool
+	// store says that it is where a location keeps its copies.
+	store bool
 }
 
 // mount is a pod that uses a claim, with its own name for the volume.
@@ -43,16 +45,19 @@ type intent struct {
 	ran Run
 	// unsure says that the rules turn on something that was not read.
 	unsure bool
+	// unrecorded is the cause to give if ran has no record of the claim.
+	unrecorded Cause
 }
 
 func (a *assessment) addClaims() {
-	a.byName = map[object.Key]*claim{}
+	a.byName, a.namespaces = map[object.Key]*claim{}, map[string][]*claim{}
 	for _, api := range object.All[*corev1.PersistentVolumeClaim](a.Objects, object.Claims) {
 		c := &claim{Volume: &Volume{Namespace: api.Namespace, Name: api.Name, Annotations: api.Annotations}, api: api}
 		c.pv = object.Get[*corev1.PersistentVolume](a.Objects, object.Volumes, "", api.Spec.VolumeName)
 		c.Durable = c.pv != nil && isCloudDisk(c.pv)
 		a.claims, a.Volumes = append(a.claims, c), append(a.Volumes, c.Volume)
 		a.byName[object.Key{Namespace: api.Namespace, Name: api.Name}] = c
+		a.namespaces[api.Namespace] = append(a.namespaces[api.Namespace], c)
 	}
 	for _, p := range a.pods {
 		a.Whole = a.Whole || p.Namespace == metav1.NamespaceSystem

@@ -15,6 +15,8 @@ type database struct {
 	location *Location
 	// plugin says that only Backups tell of its copies, and not the Cluster's status.
 	plugin bool
+	// ended is when the last good Backup of each protection did.
+	ended [Offsite + 1]object.Moment
 }
 
 func databaseMethod(name string) Method {
@@ -89,12 +91,14 @@ func (d *database) addBackup(api *object.CNPGBackup, s *Schedule) {
 			s.Fault = Failing
 		}
 	}
-	made := Copy{Method: databaseMethod(api.Spec.Method), At: run.At, Backup: api.Name, Schedule: s}
+	made := Copy{Method: databaseMethod(cmp.Or(api.Status.Method, api.Spec.Method)), At: run.At, Backup: api.Name, Schedule: s}
 	if made.Method == DatabaseBackup {
 		made.Location = d.location
 	}
 	if good {
 		d.hold(made)
+		ended := &d.ended[made.Method.Protection()]
+		*ended = max(*ended, api.Status.Stopped, object.MomentOf(run.At))
 	} else if bad {
 		d.suffer(run.At, Obstacle{BackupFailed, idOf(object.CNPGBackups, &api.ObjectMeta), run.Phase})
 	}
@@ -123,10 +127,10 @@ func (a *assessment) cover(c *claim, d *database) {
 	if stored == 0 && status.ByMethod.Snapshot == 0 {
 		stored = status.LastBackup
 	}
-	if d.newest[Offsite] == nil {
+	if stored > d.ended[Offsite] {
 		c.hold(Copy{Method: DatabaseBackup, At: stored.Time(), Location: d.location})
 	}
-	if d.newest[Snapshot] == nil {
+	if status.ByMethod.Snapshot > d.ended[Snapshot] {
 		c.hold(Copy{Method: DatabaseSnapshot, At: status.ByMethod.Snapshot.Time()})
 	}
 	if d.location != nil {

@@ -30,7 +30,7 @@ type Report struct {
 	Schedules []*Schedule
 	Locations []*Location
 	Gaps      []Gap
-	// VeleroIdle says that Velero is installed, and has neither a schedule nor a backup.
+	// VeleroIdle says that Velero is installed, and that the input holds neither a schedule nor a backup.
 	VeleroIdle bool
 	// Whole says that the input shows the cluster's own namespaces too, where a backup system would be.
 	Whole bool
@@ -208,6 +208,8 @@ type assessment struct {
 	pods   []*object.Pod
 	claims []*claim
 	byName map[object.Key]*claim
+	// namespaces holds the claims of each.
+	namespaces map[string][]*claim
 	// damaged holds, for each kind, a test of whether a problem may have cost a namespace some objects.
 	damaged [object.KindCount]func(namespace string) bool
 }
@@ -217,11 +219,11 @@ func Assess(in Input) *Report {
 	a := &assessment{Input: in, pods: in.Objects.Pods(), Report: &Report{Now: in.Objects.Coverage().SavedAt(), OneNode: in.Cluster.NodeCount == 1}}
 	a.addClaims()
 	a.addVelero()
-	a.addVolumeSnapshots()
 	a.addLonghorn()
 	a.addDatabases()
 	a.addOthers()
 	a.addLosses()
+	a.markStores()
 	for _, c := range a.claims {
 		a.judge(c)
 	}

@@ -112,6 +112,7 @@ func TestOnlyRecordsAreEvidence(t *testing.T) {
  spec: {source: {persistentVolumeClaimName: data}}, status: {readyToUse: true, creationTime: "` + today + `"}}`
 	second := strings.ReplaceAll(claim(""), "name: data", "name: other")
 	location := func(rest string) string { return velero("BackupStorageLocation", "name: default", rest) }
+	byHand, ordinal := strings.Replace(old, "schedule-name", "x", 1), strings.Replace(claim(""), "name: data", "name: store-db-0", 1)
 	paused := strings.Replace(schedule(files), "spec: {", "spec: {paused: true, ", 1)
 	hold(t, []verdict{
 		{"files", nfs, "", "", with(ran(files), copied("b1", "Completed", today)), fresh, 0, ""},
@@ -135,6 +136,16 @@ func TestOnlyRecordsAreEvidence(t *testing.T) {
 		{"overdue", nfs, "", "", with(schedule(files), old), stale, coverage.NeverRan, "high stale data; medium stale daily"},
 		{"weekly", nfs, "", "", with(strings.Replace(schedule(files), "0 1 * * *", "@weekly", 1), old), fresh, 0, ""},
 		{"by hand", nfs, "", "", with(old), stale, coverage.Unscheduled, "high stale data"},
+		{"by hand, beside a schedule", nfs, "", "", with(schedule(files), byHand), stale, coverage.NeverRan, "high stale data"},
+		{"only snapshots since", "", "", "", with(byHand, snapshot), stale, coverage.InPlace, "high stale data"},
+		{"a snapshot with no time of its own", "", "", "", with(ran(""), strings.NewReplacer("name: s,", "name: s, labels: {velero.io/backup-name: b1},", today, "").Replace(snapshot)),
+			"fresh snapshot", coverage.InPlace, "medium not-offsite data"},
+		{"a record with only the claim's name", nfs, "", "", with(ran(files), strings.NewReplacer("pod: {namespace: shop, name: db-0}, ", "", "labels:", "annotations: {velero.io/pvc-name: data}, labels:").
+			Replace(copied("b1", "Completed", today))), fresh, 0, ""},
+		{"a StatefulSet that is scaled down", nfs, ordinal, noPod, with(ran(files), copied("b1", "Completed", today)), fresh, 0, ""},
+		{"an emptyDir in its place", nfs, ordinal, strings.Replace(pod(""), "persistentVolumeClaim: {claimName: data}", "emptyDir: {}", 1),
+			with(ran(files), copied("b1", "Completed", today)), missing, coverage.NoPod, "high missing store-db-0"},
+		{"in use, so bound", "", strings.Replace(claim(""), "volumeName: pv", "", 1), "", with(ran(files)), missing, coverage.NoRecord, "high missing data"},
 		{"a new claim", nfs, claim(`creationTimestamp: "2026-06-10T10:00:00Z"`), "", with(ran(files)), "awaited none", coverage.NeverRan, ""},
 		{"unbound", "", strings.Replace(claim(""), "volumeName: pv", "", 1), noPod, with(ran(files)), "exempt none", coverage.Unbound, ""},
 		{"the location is the cause", nfs, "", "", with(schedule(files), old, backup("b1", "FailedValidation", today, files, ""), location("status: {phase: Unavailable}")),
@@ -155,9 +166,12 @@ func TestAbsentIsNotEmpty(t *testing.T) {
 		{"no system, on one disk", localDisk, "", "", nil, missing, coverage.NoSystem, "critical missing backups"},
 		{"Velero runs", "", "", "", with(server("")), unchecked, 0, ""},
 		{"Velero runs and does nothing", "", "", "", with(server(""), none(object.VeleroBackups, object.VeleroSchedules)), missing, coverage.NoSystem, one},
-		{"no records were read", nfs, "", "", with(ran(files)), unchecked, 0, ""},
+		{"a location and nothing else", "", "", "", with(server(""), velero("BackupStorageLocation", "name: default", "spec: {}")), missing, coverage.NoSystem, one},
+		{"Completed, and not one record", nfs, "", "", with(ran(files)), missing, coverage.NoRecords, "high missing data"},
+		{"Completed, and not one upload", "", "", "", with(ran("snapshotMoveData: true")), missing, coverage.NoRecords, "high missing data"},
 		{"no records could help", hostPath, "", "", with(ran(files)), missing, coverage.HostPath, "critical missing data"},
-		{"only a schedule", nfs, "", "", with(schedule(files)), unchecked, 0, ""},
+		{"only a schedule", nfs, "", "", with(schedule(files)), missing, coverage.NeverRan, "high missing data"},
+		{"a schedule whose backups were left out", nfs, "", "", with(strings.Replace(schedule(files), "spec: {", `status: {lastBackup: "`+today+`"}, spec: {`, 1)), unchecked, 0, ""},
 		{"VolSync", "", "", "", with(volsync("data")), unchecked, 0, ""},
 		{"VolSync for another", "", "", "", with(volsync("other")), missing, coverage.NoSystem, one},
 		{"K8up runs", "", "", "", with(strings.NewReplacer("velero/velero", "ghcr.io/k8up-io/k8up", "server", "operator").Replace(server(""))), unchecked, 0, ""},
@@ -179,6 +193,8 @@ func TestLonghorn(t *testing.T) {
 	hold(t, []verdict{
 		{"fresh", source, "", "", with(nas, job, last(today)), "fresh offsite", 0, ""},
 		{"by its Backup", source, "", "", with(nas, of("Backup", "name: b", `status: {state: Completed, volumeName: h, snapshotCreatedAt: "`+today+`"}`)), "fresh offsite", 0, ""},
+		{"a Backup that failed", source, "", "", with(nas, job, last(lastWeek), of("Backup", `name: b, creationTimestamp: "`+today+`"`, "status: {state: Error, volumeName: h}")),
+			"stale offsite", coverage.CopyFailed, "high stale data"},
 		{"stale", source, "", "", with(target("s3://b@r/", "false"), job, last(lastWeek)), "stale offsite", coverage.NeverRan, "high stale data; high stale default"},
 		{"in another group", source, "", "", with(nas, job, of("Volume", "name: h, labels: {recurring-job-group.longhorn.io/x: enabled}", "spec: {}")), "missing none", coverage.Unscheduled, "high missing data"},
 		{"no target", source, "", "", with(target("", "false"), last("")), "missing none", coverage.NoSystem, "high missing backups"},
@@ -205,6 +221,9 @@ func TestCloudNativePG(t *testing.T) {
 	daily := of("ScheduledBackup", "name: daily", `spec: {cluster: {name: db}, schedule: "0 0 1 * * *"}`)
 	hold(t, []verdict{
 		{"by its status", "", member, "", with(database(store, `lastSuccessfulBackup: "`+today+`"`), daily), "fresh offsite", 0, ""},
+		{"a status that is newer than any Backup", "", member, "", with(database(store, `lastSuccessfulBackup: "`+today+`"`), daily, made("barmanObjectStore", "completed", lastWeek)), "fresh offsite", 0, ""},
+		{"snapshots, by the Backup's status", "", member, "", with(database("", ""), strings.Replace(made(`""`, "completed", today), "status: {", "status: {method: volumeSnapshot, ", 1)),
+			"fresh snapshot", coverage.InPlace, "medium not-offsite data"},
 		{"by a plugin", "", member, "", with(database(plugin, ""), daily, made("plugin", "completed", today)), "fresh offsite", 0, ""},
 		{"a plugin's were not read", "", member, "", with(database(plugin, ""), daily), "unchecked none", 0, ""},
 		{"snapshots", "", member, "", with(database("", ""), made("volumeSnapshot", "completed", today)), "fresh snapshot", coverage.InPlace, "medium not-offsite data"},

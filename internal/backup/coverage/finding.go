@@ -7,7 +7,8 @@ import (
 	"github.com/squall-k8s/squall/internal/object"
 )
 
-// Finding is about a claim, a schedule, a location, or with none of those set, the want of any backup system.
+// Finding is about a claim, a schedule, a location, or with none of those set, the want of any backup system
+// or of any record.
 type Finding struct {
 	rule                  finding.Rule
 	Severity              finding.Severity
@@ -38,9 +39,10 @@ const mostApart = 10
 
 // Findings returns one for each root cause, and one for each claim that a single failure would cost.
 func (r *Report) Findings(options Options) (list []*Finding) {
-	systemless := &Finding{rule: finding.BackupMissing, Kind: "Cluster", Namespace: options.Namespace, Name: "backups"}
+	whole := &Finding{rule: finding.BackupMissing, Kind: "Cluster", Namespace: options.Namespace, Name: "backups"}
 	causes := r.causes()
 	apart := map[*Finding][]*Finding{}
+	var unrecorded []*Finding
 	for _, v := range r.Volumes {
 		if options.Namespace != "" && v.Namespace != options.Namespace {
 			continue
@@ -57,7 +59,9 @@ func (r *Report) Findings(options Options) (list []*Finding) {
 		switch {
 		case own == nil:
 		case v.State == Missing && v.Why.Cause == NoSystem:
-			systemless.Affects = append(systemless.Affects, v)
+			whole.Affects = append(whole.Affects, v)
+		case v.State == Missing && v.Why.Cause == NoRecords && !v.Held():
+			unrecorded = append(unrecorded, own)
 		case cause != nil && v.Held() && own.Severity < finding.Critical && options.Namespace == "":
 			apart[cause] = append(apart[cause], own)
 		default:
@@ -72,9 +76,16 @@ func (r *Report) Findings(options Options) (list []*Finding) {
 		}
 		list = append(list, cause)
 	}
-	if len(systemless.Affects) > 0 {
-		systemless.Severity = r.systemlessSeverity(systemless.Affects, options.Asked)
-		list = append(list, systemless)
+	if len(unrecorded) <= mostApart {
+		list = append(list, unrecorded...)
+	} else { // so many may well mean that the dump left the records out
+		for _, f := range unrecorded {
+			whole.Affects = append(whole.Affects, f.Volume)
+		}
+	}
+	if len(whole.Affects) > 0 {
+		whole.Severity = r.systemlessSeverity(whole.Affects, options.Asked || len(unrecorded) > mostApart)
+		list = append(list, whole)
 	}
 	for _, f := range list {
 		f.Report = r

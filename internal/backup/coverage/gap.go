@@ -38,6 +38,9 @@ const (
 	NoVolumes
 	NoSchedules
 	NoLocations
+	NoServices
+	// TakenAsEmpty is a resource of Velero's that a dump lacks, although it has others.
+	TakenAsEmpty
 	// StoreUnknown is a location whose endpoint is not in the input.
 	StoreUnknown
 )
@@ -87,6 +90,9 @@ func (a *assessment) addGaps() {
 	add(some && !listed(object.Volumes), NoVolumes)
 	add(listed(object.VeleroBackups) && !listed(object.VeleroSchedules) && some, NoSchedules)
 	add((listed(object.VeleroBackups) || listed(object.VeleroSchedules)) && !listed(object.VeleroLocations) && some, NoLocations)
+	add(!listed(object.Services) && slices.ContainsFunc(a.Locations, func(l *Location) bool {
+		return l.Inside == nil && l.Host != "" && l.Host != object.UnknownHost
+	}), NoServices)
 	for _, l := range a.Locations {
 		if l.Host == object.UnknownHost {
 			a.Gaps = append(a.Gaps, Gap{StoreUnknown, l.Namespace + "/" + l.Name})
@@ -111,7 +117,8 @@ func Recorded(set *object.Set) bool {
 
 // Saved reports whether objects with no running pod come from a cluster all the same, and are not manifests.
 func Saved(set *object.Set) bool {
-	return Recorded(set) || slices.ContainsFunc(object.All[*corev1.PersistentVolumeClaim](set, object.Claims), func(c *corev1.PersistentVolumeClaim) bool {
+	heard := set.Coverage().Listed(object.Nodes) && !set.Coverage().SavedAt().IsZero()
+	return heard || Recorded(set) || slices.ContainsFunc(object.All[*corev1.PersistentVolumeClaim](set, object.Claims), func(c *corev1.PersistentVolumeClaim) bool {
 		return c.UID != "" || c.ResourceVersion != "" || !c.CreationTimestamp.IsZero() || c.Status.Capacity != nil
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/object"
 )
 
@@ -52,15 +51,24 @@ func (a *assessment) exemption(c *claim) (Cause, bool) {
 			return Ephemeral, true
 		}
 	}
-	holds := func(l *Location) bool {
-		return l.Inside != nil && slices.ContainsFunc(l.Inside.Volumes, func(id cluster.VolumeID) bool {
-			return a.Cluster.Volumes[id].Namespace == c.Namespace && a.Cluster.Volumes[id].Name == c.Name
-		})
-	}
-	if slices.ContainsFunc(a.Locations, holds) {
+	if c.store {
 		return HoldsBackups, true
 	}
-	return Unbound, !a.Manifests && c.api.Spec.VolumeName == "" && c.api.Status.Capacity == nil && c.Last == nil
+	running := slices.ContainsFunc(c.mounts, func(m mount) bool { return !m.Pending })
+	return Unbound, !a.Manifests && c.api.Spec.VolumeName == "" && c.api.Status.Capacity == nil && c.Last == nil && !running
+}
+
+func (a *assessment) markStores() {
+	for _, l := range a.Locations {
+		if l.Inside == nil {
+			continue
+		}
+		for _, id := range l.Inside.Volumes {
+			if c := a.claim(a.Cluster.Volumes[id].Namespace, a.Cluster.Volumes[id].Name); c != nil {
+				c.store = true
+			}
+		}
+	}
 }
 
 // setLimit holds a claim to the most frequent of the schedules that give it the protection that it has.
@@ -116,25 +124,23 @@ func (c *claim) explain() {
 			meant = i
 		}
 	}
-	by := ID{object.VeleroBackups, object.Key{Name: meant.ran.Name}}
-	if meant.schedule != nil {
-		by = meant.schedule.ID
-	}
 	lapsed := c.setback.Cause == Expired || c.setback.Cause == EarlierClaim
 	switch {
 	case c.setback.Cause != NoSystem && c.setbackAt.After(last) && (!lapsed || c.Last == nil && (meant.method != NoMethod || c.Why.Cause <= NamespaceLeftOut)):
 		c.Why = c.setback
 	case c.State == Fresh && meant.method.Protection() < Offsite:
-		c.Why = Obstacle{Cause: InPlace, By: by}
+		c.Why = Obstacle{Cause: InPlace}
 	case meant.method == NoMethod:
 		if c.Last != nil {
 			c.passOver(Obstacle{Cause: Unscheduled})
 		}
 	case meant.ran.Name != "" && meant.ran.At.After(c.created()) && meant.ran.At.After(last) && (c.Last == nil || meant.ran.Name != c.Last.Backup):
-		c.Why = Obstacle{NoRecord, ID{object.VeleroBackups, object.Key{Name: meant.ran.Name}}, meant.ran.Phase}
-	case meant.schedule == nil:
-		c.Why = Obstacle{Cause: Unscheduled}
+		c.Why = Obstacle{meant.unrecorded, ID{object.VeleroBackups, object.Key{Name: meant.ran.Name}}, meant.ran.Phase}
+	case meant.schedule != nil || c.Schedule != nil:
+		c.Why = Obstacle{Cause: NeverRan, By: cmp.Or(meant.schedule, c.Schedule).ID}
+	case c.Protection == Offsite && c.newest[Snapshot] != nil && c.newest[Snapshot].At.After(last):
+		c.Why = Obstacle{Cause: InPlace}
 	default:
-		c.Why = Obstacle{Cause: NeverRan, By: by}
+		c.Why = Obstacle{Cause: Unscheduled}
 	}
 }

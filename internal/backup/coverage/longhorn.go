@@ -36,7 +36,7 @@ func (a *assessment) addLonghorn() {
 	}
 	for _, api := range object.All[*object.LonghornBackup](a.Objects, object.LonghornBackups) {
 		s := &api.Status
-		switch c, at := byHandle[s.Volume], cmp.Or(s.Taken, s.Stored).Time(); {
+		switch c, at := byHandle[s.Volume], s.Taken.Time(); {
 		case c == nil:
 		case s.State == completed && api.DeletionTimestamp == nil:
 			c.hold(Copy{Method: LonghornBackup, At: at, Backup: api.Name, Location: targets[cmp.Or(s.Target, "default")]})

@@ -52,6 +52,8 @@ const (
 	NeverRan
 	// NoRecord: one has, with the phase in the detail, and nothing shows that it held this volume.
 	NoRecord
+	// NoRecords: nor any other, as the input holds none of that kind of record.
+	NoRecords
 	// Expired: the backup that held it has expired, or is being deleted.
 	Expired
 	// EarlierClaim: the copies are of another claim that had this name.

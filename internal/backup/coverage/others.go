@@ -53,15 +53,11 @@ func (a *assessment) addOthers() {
 	for _, p := range a.pods {
 		note(p.Spec)
 	}
-	namespaces := map[string][]*claim{}
-	for _, claims := range a.claimsByNamespace() {
-		namespaces[claims[0].Namespace] = claims
-	}
 	for _, system := range otherSystems {
-		a.addOther(system, images, namespaces)
+		a.addOther(system, images)
 	}
-	a.addOperators(namespaces)
-	a.addCronJobs(namespaces)
+	a.addOperators()
+	a.addCronJobs()
 	for _, c := range a.claims {
 		for _, m := range c.mounts {
 			if tool := toolIn(m.Spec); tool != "" && len(m.Spec.Containers) > 1 {
@@ -79,7 +75,7 @@ func leaveTo(name string, claims []*claim, concerns func(*claim) bool) {
 	}
 }
 
-func (a *assessment) addOther(system otherSystem, images map[string]bool, namespaces map[string][]*claim) {
+func (a *assessment) addOther(system otherSystem, images map[string]bool) {
 	if system.kind == object.Pods || !a.read(system.kind) {
 		runs := system.kind != object.Pods && a.Objects.Coverage().Listed(system.kind)
 		for image := range images {
@@ -96,7 +92,7 @@ func (a *assessment) addOther(system otherSystem, images map[string]bool, namesp
 			leaveTo(system.name, a.claims, nil)
 			return
 		case api.Spec.SourcePVC == "":
-			leaveTo(system.name, namespaces[api.Namespace], nil)
+			leaveTo(system.name, a.namespaces[api.Namespace], nil)
 		case c != nil:
 			leaveTo(system.name, []*claim{c}, nil)
 		}
@@ -104,18 +100,18 @@ func (a *assessment) addOther(system otherSystem, images map[string]bool, namesp
 }
 
 // addOperators finds the databases whose operators are told to back them up. All of these name claims after the resource.
-func (a *assessment) addOperators(namespaces map[string][]*claim) {
+func (a *assessment) addOperators() {
 	for _, kind := range []object.Kind{object.InnoDBClusters, object.XtraDBClusters, object.ZalandoClusters} {
 		for _, api := range object.All[*object.OperatorResource](a.Objects, kind) {
 			if stated := api.Backups(); len(stated.Schedules)+len(stated.Backup.Schedule) > 0 || stated.Logical {
-				leaveTo("the operator of "+kind.String(), namespaces[api.Namespace], func(c *claim) bool { return strings.Contains(c.Name, "-"+api.Name+"-") })
+				leaveTo("the operator of "+kind.String(), a.namespaces[api.Namespace], func(c *claim) bool { return strings.Contains(c.Name, "-"+api.Name+"-") })
 			}
 		}
 	}
 }
 
 // addCronJobs finds the jobs that people write themselves. One may copy what it mounts, or dump a database whose host it names.
-func (a *assessment) addCronJobs(namespaces map[string][]*claim) {
+func (a *assessment) addCronJobs() {
 	for _, job := range object.All[*batchv1.CronJob](a.Objects, object.CronJobs) {
 		spec := &job.Spec.JobTemplate.Spec.Template.Spec
 		if suspended := job.Spec.Suspend != nil && *job.Spec.Suspend; suspended ||
@@ -123,7 +119,7 @@ func (a *assessment) addCronJobs(namespaces map[string][]*claim) {
 			continue
 		}
 		hosts := object.Mentions(spec)
-		leaveTo("CronJob "+job.Namespace+"/"+job.Name, namespaces[job.Namespace], func(c *claim) bool {
+		leaveTo("CronJob "+job.Namespace+"/"+job.Name, a.namespaces[job.Namespace], func(c *claim) bool {
 			return slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool {
 				return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == c.Name
 			}) || slices.ContainsFunc(hosts, func(m object.Mention) bool {

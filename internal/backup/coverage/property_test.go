@@ -148,6 +148,41 @@ func TestOneScheduleIsOneFindingForManyClaims(t *testing.T) {
 	}
 }
 
+func TestManyClaimsWithNoRecordsAreOneFinding(t *testing.T) {
+	documents := []string{node("n1"), volume(nfs), ran(files)}
+	for c := range 11 {
+		own := strings.NewReplacer("ame: data", fmt.Sprint("ame: data", c), "db-0", fmt.Sprint("db-", c))
+		documents = append(documents, own.Replace(claim("")), own.Replace(pod("")))
+	}
+	r := assess(t, read(t, new(object.Set), documents...), declared.Settings{})
+	if all := r.Findings(coverage.Options{}); brief(all) != "high missing backups" || len(all[0].Affects) != 11 {
+		t.Errorf("got %s", brief(all))
+	}
+	if want := (coverage.Gap{Kind: coverage.TakenAsEmpty, Name: object.PodVolumeBackups.String()}); !slices.Contains(r.Gaps, want) {
+		t.Errorf("got the gaps %v, want %v among them", r.Gaps, want)
+	}
+}
+
+func BenchmarkAScheduleForEachNamespace(b *testing.B) {
+	for _, namespaces := range []int{200, 2000} {
+		b.Run(fmt.Sprint(namespaces), func(b *testing.B) {
+			documents := []string{node("n1"), volume(nfs)}
+			for n := range namespaces {
+				own := strings.NewReplacer("shop", fmt.Sprint("shop", n), "daily", fmt.Sprint("daily", n), "b1", fmt.Sprint("b", n))
+				documents = append(documents, own.Replace(claim("")), own.Replace(pod("")), own.Replace(ran("includedNamespaces: [shop]")))
+			}
+			set := read(b, new(object.Set), documents...)
+			model, err := coverage.Model(set, declared.Settings{})
+			if err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				coverage.Assess(coverage.Input{Objects: set, Cluster: model})
+			}
+		})
+	}
+}
+
 func BenchmarkAssess(b *testing.B) {
 	for _, claims := range []int{200, 2000} {
 		const backups = 30

@@ -16,6 +16,9 @@ const (
 	secondsCron  = cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.DowOptional | cron.Descriptor
 )
 
+// anyValue is the bit that robfig/cron sets in a field that is written as * or ?.
+const anyValue = 1 << 63
+
 // longestGap returns the longest time between two runs, so that a weekend does not make a weekday schedule late.
 // It is 0 for a schedule that cannot be read or never runs.
 func longestGap(text string, fields cron.ParseOption) (longest time.Duration) {
@@ -44,7 +47,11 @@ func longestGap(text string, fields cron.ParseOption) (longest time.Duration) {
 	for next := spec.Next(last); next.Truncate(day).Equal(first.Truncate(day)); last, next = next, spec.Next(next) {
 		longest = max(longest, next.Sub(last))
 	}
-	for end := first.AddDate(years, 0, 0); last.Before(end); {
+	end := first.AddDate(years, 0, 0)
+	if spec.Dom&spec.Month&anyValue != 0 {
+		end = first.Add(8 * day) // every week is alike
+	}
+	for last.Before(end) {
 		next := spec.Next(last)
 		if next.IsZero() {
 			break

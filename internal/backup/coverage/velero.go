@@ -24,6 +24,8 @@ type velero struct {
 	// newestFirst holds every backup once.
 	newestFirst []*backup
 	classes     map[string][]*object.VolumeSnapshotClass
+	// dumped says that the input speaks for Velero's kinds, so that one which it lacks has no objects.
+	dumped bool
 }
 
 type backup struct {
@@ -62,13 +64,18 @@ func (a *assessment) addVelero() {
 	v.addSchedules()
 	v.addBackups()
 	records := v.addRecords()
+	v.addVolumeSnapshots()
+	// kubectl leaves no trace of a kind with no objects. Backups were left out, though, if anything tells of one.
+	told := records > 0 || slices.ContainsFunc(v.Schedules, func(s *Schedule) bool { return !s.LastRun.IsZero() })
+	v.dumped = a.read(object.VeleroBackups) || len(v.schedules)+len(v.locations) > 0 && !told && !a.damage(object.VeleroBackups, "")
+	v.judgeSchedules()
 	active := len(v.schedules)+len(v.backups)+records > 0
 	installed := active || len(v.servers)+len(v.locations) > 0
 	a.Whole = a.Whole || a.read(object.VeleroBackups)
 	if active {
 		v.plan()
 	}
-	a.VeleroIdle = installed && !active && a.read(object.VeleroBackups)
+	a.VeleroIdle = installed && !active && v.dumped
 	suspected := installed || a.damage(object.VeleroBackups, "") || a.damage(object.VeleroSchedules, "")
 	for _, c := range a.claims {
 		if active {
@@ -78,7 +85,7 @@ func (a *assessment) addVelero() {
 		case c.Why.Cause == HostPath: // no backup of Velero's could hold it
 		case a.damage(object.VeleroSchedules, ""):
 			c.blind(a.unread(object.VeleroSchedules))
-		case a.read(object.VeleroBackups):
+		case v.lacks(object.VeleroBackups) == Gap{}:
 		case len(v.schedules) > 0 && !a.damage(object.VeleroBackups, ""): // the schedules and the records tell enough
 		case suspected:
 			c.blind(a.unread(object.VeleroBackups))
@@ -86,6 +93,18 @@ func (a *assessment) addVelero() {
 			c.blind(Gap{Kind: Unseen})
 		}
 	}
+}
+
+// lacks returns the gap that a kind leaves, if it may have objects that were not read.
+func (v *velero) lacks(kind object.Kind) Gap {
+	gap := v.unread(kind)
+	if gap == (Gap{}) || !v.dumped || v.damage(kind, "") {
+		return gap
+	}
+	if gap.Kind = TakenAsEmpty; !v.Manifests && !slices.Contains(v.Gaps, gap) {
+		v.Gaps = append(v.Gaps, gap)
+	}
+	return Gap{}
 }
 
 func (v *velero) findServers() {
@@ -155,10 +174,13 @@ func (v *velero) addBackups() {
 		v.newestFirst = append(v.newestFirst, b)
 	}
 	slices.SortStableFunc(v.newestFirst, func(a, b *backup) int { return b.run.At.Compare(a.run.At) })
+}
+
+func (v *velero) judgeSchedules() {
 	for _, s := range v.Schedules {
 		switch phase := s.Latest.Phase; {
 		case s.Fault != Sound || v.Manifests:
-		case s.overdue(v.Now) && (!s.LastRun.IsZero() || v.read(object.VeleroBackups)):
+		case s.overdue(v.Now) && (!s.LastRun.IsZero() || v.dumped):
 			s.Fault = Overdue
 		case phase == failed || phase == invalid:
 			s.Fault = Failing

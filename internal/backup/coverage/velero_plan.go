@@ -30,10 +30,9 @@ func (v *velero) plan() {
 		}
 		lastGood[b.schedule] = cmp.Or(lastGood[b.schedule], b.run)
 	}
-	namespaces := v.claimsByNamespace()
 	for _, api := range object.All[*object.VeleroSchedule](v.Objects, object.VeleroSchedules) {
 		s := v.schedules[object.Key{Namespace: api.Namespace, Name: api.Name}]
-		v.rulesOf(s.ID, &api.ObjectMeta, &api.Spec.Template).each(namespaces, func(c *claim, d decision) {
+		v.rulesOf(s.ID, &api.ObjectMeta, &api.Spec.Template).each(func(c *claim, d decision) {
 			v.expect(c, d, s, lastGood[s])
 		})
 	}
@@ -47,7 +46,7 @@ func (v *velero) plan() {
 		// What a backup did tells more of the server that made it than the flags of today's.
 		r.csi = newest.Status.CSIAttempted > 0 || r.csi && newest.Status.NativeAttempted == 0
 		var chosen [ProviderSnapshot + 1][]*claim
-		r.each(namespaces, func(c *claim, d decision) {
+		r.each(func(c *claim, d decision) {
 			if d.method.Protection() == Snapshot {
 				chosen[d.method] = append(chosen[d.method], c)
 			}
@@ -65,18 +64,6 @@ func (v *velero) plan() {
 	}
 }
 
-// claimsByNamespace relies on the claims being in order.
-func (a *assessment) claimsByNamespace() (groups [][]*claim) {
-	for rest := a.claims; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && rest[n].Namespace == rest[0].Namespace {
-			n++
-		}
-		groups, rest = append(groups, rest[:n]), rest[n:]
-	}
-	return groups
-}
-
 // expect notes what a schedule or a backup is to do for a claim, and which records must be at hand to tell if it did.
 func (v *velero) expect(c *claim, d decision, s *Schedule, ran Run) {
 	c.blind(d.blind)
@@ -84,18 +71,20 @@ func (v *velero) expect(c *claim, d decision, s *Schedule, ran Run) {
 		c.passOver(d.Obstacle)
 		return
 	}
-	c.intents = append(c.intents, intent{d.method, s, ran, d.unsure})
-	if ran.Name == "" && v.read(object.VeleroBackups) {
-		return // no backup, so no records
+	meant, records := intent{d.method, s, ran, d.unsure, NoRecord}, object.PodVolumeBackups
+	if d.method == DataMover {
+		records = object.DataUploads
 	}
 	switch {
-	case d.method == FileSystem:
-		c.blind(v.unread(object.PodVolumeBackups))
-	case d.method == DataMover:
-		c.blind(v.unread(object.DataUploads))
+	case ran.Name == "" && v.dumped: // no backup, so no records
+	case d.method.Protection() == Offsite:
+		if c.blind(v.lacks(records)); !v.read(records) {
+			meant.unrecorded = NoRecords
+		}
 	case !v.read(object.VolumeSnapshots):
-		c.blind(v.unread(object.VeleroBackups))
+		c.blind(v.lacks(object.VeleroBackups))
 	}
+	c.intents = append(c.intents, meant)
 }
 
 // rules is one Backup's spec, with the server's defaults.
@@ -139,12 +128,12 @@ func (v *velero) rulesOf(by ID, meta *metav1.ObjectMeta, spec *object.VeleroSpec
 	return r
 }
 
-func (r *rules) each(namespaces [][]*claim, visit func(*claim, decision)) {
-	for _, claims := range namespaces {
-		name := claims[0].Namespace
+// each visits claims in no fixed order.
+func (r *rules) each(visit func(*claim, decision)) {
+	for name, claims := range r.candidates(r.namespaces) {
 		cause, out := r.leavesOut(name, object.Get[*corev1.Namespace](r.Objects, object.Namespaces, "", name))
 		if out && cause == NamespaceLeftOut {
-			continue // with a schedule for each namespace, this is nearly every pair
+			continue
 		}
 		for _, c := range claims {
 			d := refused(cause, "")

@@ -17,8 +17,12 @@ type record struct {
 
 // addRecords takes the evidence of copies off the storage, and returns how many records there are.
 func (v *velero) addRecords() int {
-	byUID, byMount := map[string]*claim{}, map[mountKey]*claim{}
+	byUID, byMount, namesakes, running := map[string]*claim{}, map[mountKey]*claim{}, map[string][]*claim{}, map[object.Key]bool{}
+	for _, p := range v.pods {
+		running[object.Key{Namespace: p.Namespace, Name: p.Name}] = !p.Pending
+	}
 	for _, c := range v.claims {
+		namesakes[c.Name] = append(namesakes[c.Name], c)
 		if c.api.UID != "" {
 			byUID[string(c.api.UID)] = c
 		}
@@ -29,10 +33,18 @@ func (v *velero) addRecords() int {
 	files := object.All[*object.PodVolumeBackup](v.Objects, object.PodVolumeBackups)
 	for _, api := range files {
 		s := &api.Spec
-		c := cmp.Or(byUID[s.Tags.ClaimUID], v.claim(s.Pod.Namespace, s.Tags.Claim))
-		if c == nil && s.Tags.Claim == "" {
-			// A StatefulSet names a claim after the volume and the pod, which need not run now.
-			c = cmp.Or(byMount[mountKey{s.Pod.Namespace, s.Pod.Name, s.Volume}], v.claim(s.Pod.Namespace, s.Volume+"-"+s.Pod.Name))
+		c := byUID[s.Tags.ClaimUID]
+		switch {
+		case c != nil:
+		case s.Pod.Namespace == "" && len(namesakes[s.Tags.Claim]) == 1:
+			c = namesakes[s.Tags.Claim][0]
+		case s.Tags.Claim != "":
+			c = v.claim(s.Pod.Namespace, s.Tags.Claim)
+		default:
+			// A StatefulSet names a claim after the volume and the pod. One that runs without it copied an emptyDir.
+			if c = byMount[mountKey{s.Pod.Namespace, s.Pod.Name, s.Volume}]; c == nil && !running[object.Key(s.Pod)] {
+				c = v.claim(s.Pod.Namespace, s.Volume+"-"+s.Pod.Name)
+			}
 		}
 		v.addRecord(c, record{FileSystem, api.Namespace, s.Location, &s.Tags, &api.Status})
 	}
@@ -78,17 +90,21 @@ func (v *velero) addRecord(c *claim, r record) {
 }
 
 // addVolumeSnapshots takes the CSI snapshots that stand in the cluster, whoever made them.
-func (a *assessment) addVolumeSnapshots() {
-	for _, api := range object.All[*object.VolumeSnapshot](a.Objects, object.VolumeSnapshots) {
-		at := cmp.Or(api.Status.Taken, object.MomentOf(api.CreationTimestamp.Time)).Time()
-		c := a.claim(api.Namespace, api.Spec.Source.Claim)
+func (v *velero) addVolumeSnapshots() {
+	began := map[string]object.Moment{}
+	for _, b := range v.newestFirst {
+		began[asLabel(b.Name)] = object.MomentOf(b.run.At)
+	}
+	for _, api := range object.All[*object.VolumeSnapshot](v.Objects, object.VolumeSnapshots) {
+		at := cmp.Or(api.Status.Taken, object.MomentOf(api.CreationTimestamp.Time), began[api.Labels[object.VeleroBackupLabel]]).Time()
+		c := v.claim(api.Namespace, api.Spec.Source.Claim)
 		if c != nil && api.Status.ReadyToUse && api.DeletionTimestamp == nil && !at.Before(c.created()) {
 			c.hold(Copy{Method: CSISnapshot, At: at, Backup: cmp.Or(api.Labels[object.VeleroBackupLabel], api.Name)})
 		}
 	}
-	for _, c := range a.claims {
-		if c.driver() != "" && a.damage(object.VolumeSnapshots, c.Namespace) {
-			c.blind(a.unread(object.VolumeSnapshots))
+	for _, c := range v.claims {
+		if c.driver() != "" && v.damage(object.VolumeSnapshots, c.Namespace) {
+			c.blind(v.unread(object.VolumeSnapshots))
 		}
 	}
 }

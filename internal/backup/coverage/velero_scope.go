@@ -72,6 +72,18 @@ func matches(patterns []string, names ...string) bool {
 	})
 }
 
+// candidates spares a schedule for each namespace from being tried on every other.
+func (s *scope) candidates(all map[string][]*claim) map[string][]*claim {
+	if len(s.included) == 0 || strings.ContainsAny(strings.Join(s.included, ""), `*?[\`) {
+		return all
+	}
+	named := map[string][]*claim{}
+	for _, name := range s.included {
+		named[strings.ToLower(name)] = all[strings.ToLower(name)]
+	}
+	return named
+}
+
 // leavesOut takes the Namespace, if that was read.
 func (s *scope) leavesOut(name string, namespace *corev1.Namespace) (Cause, bool) {
 	switch {
