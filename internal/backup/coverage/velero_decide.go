@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,17 +12,15 @@ import (
 // decide follows internal/volumehelper and pkg/backup/item_backupper.go, for a claim whose namespace is in scope.
 func (r *rules) decide(c *claim) decision {
 	d := r.byRules(c)
-	if d.method != NoMethod || d.Cause == LabelledOut {
-		return d
-	}
 	switch {
+	case d.Cause == LabelledOut || d.method.Protection() == Offsite:
 	case c.pv != nil && c.pv.Spec.HostPath != nil:
 		if d.Cause > PolicySkips {
 			return refused(HostPath, "") // whatever else stands in the way, this would
 		}
 	case !c.InUse && !r.podsRead(c.Namespace) && d.Cause != PolicySkips:
 		// Its pod may be selected, or ask for file-system backup. Only the records can tell.
-		if d.blind = r.unread(object.PodVolumeBackups); d.Cause == NoPod {
+		if d.blind = cmp.Or(d.blind, r.lacks(object.PodVolumeBackups)); d.Cause == NoPod {
 			d.method, d.unsure = FileSystem, true
 		}
 	}
