@@ -56,6 +56,19 @@ const (
 	topLevel  = 8*(gaugeBits-4) + 15
 )
 
+// newGauge starts with nothing free on any node.
+func newGauge(size int, largest int64) gauge {
+	lowest := everyNode(size)
+	g := gauge{free: make([]int64, size), words: len(lowest), shift: max(bits.Len64(uint64(largest))-gaugeBits, 0)}
+	g.atLeast = append(lowest, make([]uint64, (topLevel+1)*g.words)...)
+	return g
+}
+
+// everyNode may also hold some bits past the last node.
+func everyNode(size int) cluster.NodeSet {
+	return slices.Repeat(cluster.NodeSet{math.MaxUint64}, (size+63)/64)
+}
+
 // level never falls as the amount grows. It is the amount's length and its first four bits.
 func (g *gauge) level(amount int64) int {
 	cut := uint64(min(max(amount, 0)>>g.shift, 1<<gaugeBits-1))
@@ -92,8 +105,8 @@ func (s *State) roomFor(priority int32) *room {
 			return r
 		}
 	}
-	size, words := len(s.c.Nodes), len(s.received)
-	r := &room{below: priority, stale: slices.Repeat(cluster.NodeSet{math.MaxUint64}, words)}
+	size := len(s.c.Nodes)
+	r := &room{below: priority, stale: everyNode(size)}
 	if priority != roomAsItIs {
 		r.lower = make([]lowerPods, size)
 	}
@@ -102,9 +115,7 @@ func (s *State) roomFor(priority int32) *room {
 		for n := range cluster.NodeID(size) {
 			largest = max(largest, s.allocatableOn(n)[resource])
 		}
-		g := gauge{free: make([]int64, size), atLeast: make([]uint64, (topLevel+2)*words), words: words, shift: max(bits.Len64(uint64(largest))-gaugeBits, 0)}
-		copy(g.atLeast, r.stale) // every node is at level 0
-		r.gauges[resource] = g
+		r.gauges[resource] = newGauge(size, largest)
 	}
 	s.rooms = append(s.rooms, r)
 	return r

@@ -43,10 +43,13 @@ func (s *State) Feasible(class *cluster.Class, pin cluster.NodeID) ([]cluster.No
 // filter fills s.feasible until it has enough nodes. The refusal means something only if it finds none.
 func (s *State) filter(class *cluster.Class, pin cluster.NodeID, luck uint64, enough int) Refusal {
 	s.begin(class, pin)
-	s.prepare()
-	refusal := Refusal{Short: cluster.None}
+	refusal, prepared := Refusal{Short: cluster.None}, false
 	s.feasible = s.feasible[:0]
 	for word, nodes := range s.candidates(luck) {
+		if !prepared { // a pod with no candidate is spared it
+			s.prepare()
+			prepared = true
+		}
 		if nodes = s.passRules(word, nodes, &refusal); nodes == 0 {
 			continue
 		}

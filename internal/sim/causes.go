@@ -98,7 +98,7 @@ func (s *Simulator) whereToNext(id cluster.PodID, add func(Cause)) {
 }
 
 func (s *Simulator) whyNotRecreated(id cluster.PodID) Cause {
-	cause, set := s.cause(finding.StatefulSetOrdered, id), &s.c.Workloads[s.source(id).Workload]
+	cause, set := s.cause(finding.StatefulSetOrdered, id), &s.c.Workloads[s.pods[id].workload]
 	for _, origin := range set.Pods {
 		if s.c.Pods[origin].AfterGap {
 			break
@@ -116,7 +116,7 @@ func (s *Simulator) whyPending(id cluster.PodID, add func(Cause)) {
 	p := &s.pods[id]
 	cause := s.refusalCause(id, p.class, p.refusal)
 	cause.Node, cause.Secondary = s.source(id).Node, s.pods[p.origin].preemptor != cluster.None
-	if set := &s.c.Workloads[s.source(id).Workload]; set.Ordered && p.refusal.Filters == sched.Spread &&
+	if set := &s.c.Workloads[s.pods[id].workload]; set.Ordered && p.refusal.Filters == sched.Spread &&
 		slices.ContainsFunc(set.Pods[s.source(id).Ordinal+1:], func(later cluster.PodID) bool {
 			latest := s.pods[later].latest
 			return latest != later && s.pods[latest].node != cluster.None

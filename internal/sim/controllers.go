@@ -20,7 +20,7 @@ func (s *Simulator) replace(id cluster.PodID) {
 
 // quorumGone reports whether the pod's operator heals only with a majority, and has been without one.
 func (s *Simulator) quorumGone(id cluster.PodID) bool {
-	owner := &s.c.Workloads[s.source(id).Workload]
+	owner := &s.c.Workloads[s.pods[id].workload]
 	return owner.Profile.Replaces == profile.WithQuorum && s.workloadOf(id).fewest < owner.Minimum
 }
 
@@ -41,10 +41,10 @@ func (s *Simulator) answerRemoval(id cluster.PodID) {
 	switch s.styleOf(id) {
 	case cluster.Stateful:
 		// Pods that go together are seen to go one by one, and the first may be replaced before the next is missed.
-		if owner := &s.c.Workloads[s.source(id).Workload]; owner.Ordered && len(s.workloadOf(id).hit) > 1 {
+		if owner := &s.c.Workloads[s.pods[id].workload]; owner.Ordered && len(s.workloadOf(id).hit) > 1 {
 			s.unprove(id)
 		}
-		after(s, 0, syncStatefulSet, s.source(id).Workload)
+		after(s, 0, syncStatefulSet, s.pods[id].workload)
 	case cluster.Daemon:
 		if n := s.pin(id); n != cluster.None && s.placement.Admits(s.source(id).Next, n) {
 			s.replace(id)
@@ -58,7 +58,7 @@ func (s *Simulator) answerRemoval(id cluster.PodID) {
 
 // answerReadiness is a controller seeing that its pod is Ready.
 func (s *Simulator) answerReadiness(id cluster.PodID) {
-	if owner := s.source(id).Workload; s.c.Workloads[owner].Ordered {
+	if owner := s.pods[id].workload; s.c.Workloads[owner].Ordered {
 		after(s, s.c.Workloads[owner].MinReady, syncStatefulSet, owner)
 	}
 }

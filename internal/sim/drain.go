@@ -87,7 +87,7 @@ func (s *Simulator) drainNode(index int) {
 		if s.staysInDrain(id) || s.pods[id].phase == nominated {
 			continue
 		}
-		s.workloadOf(id).doubts |= s.c.Workloads[s.source(id).Workload].DrainDoubts
+		s.workloadOf(id).doubts |= s.c.Workloads[s.pods[id].workload].DrainDoubts
 		if index > 0 { // whether the last node's replacements are Ready by now is a race
 			s.unprove(id)
 		}

@@ -30,7 +30,7 @@ type job struct {
 }
 
 func (s *Simulator) jobPolicy(id cluster.PodID) *object.JobPolicy {
-	if policy := s.c.Workloads[s.source(id).Workload].Job; policy != nil {
+	if policy := s.c.Workloads[s.pods[id].workload].Job; policy != nil {
 		return policy
 	}
 	return &object.JobPolicy{}
@@ -85,7 +85,7 @@ func (s *Simulator) failJobPod(id cluster.PodID) {
 	case action == batchv1.PodFailurePolicyActionFailJob,
 		j.counted > 0 && j.counted > limit-policy.Failed && (perIndex == nil || policy.BackoffLimit != nil):
 		j.failed, j.outOfRetries = true, action != batchv1.PodFailurePolicyActionFailJob
-		for _, origin := range s.c.Workloads[s.source(id).Workload].Pods {
+		for _, origin := range s.c.Workloads[s.pods[id].workload].Pods {
 			s.deletePod(s.pods[origin].latest, Removed)
 		}
 	case action == batchv1.PodFailurePolicyActionFailIndex,

@@ -304,12 +304,13 @@ func (s *Simulator) deleteNodes(nodes []cluster.NodeID) {
 	s.deleted = nodes
 	for _, n := range nodes {
 		s.node(n).ready = false
-		pods := s.placement.AppendPodsOn(nil, n)
 		s.placement.SetNode(n, false, 0)
-		for _, id := range pods {
-			s.placement.Unbind(id) // the scheduler forgets a deleted node's pods at once
+		for _, id := range s.placement.AppendPodsOn(nil, n) {
 			s.collectOrphan(id)
 		}
+	}
+	for _, id := range s.podsOn(nodes) {
+		s.placement.Unbind(id) // the scheduler forgets a deleted node's pods at once
 	}
 	s.rouseStranded(cluster.None)
 	s.nodesChanged()

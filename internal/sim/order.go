@@ -55,7 +55,7 @@ func (s *Simulator) race(id cluster.PodID) time.Duration {
 	if s.order.straggles && !s.scenario.Mode.Drains() { // a drain has a pace of its own
 		delay, window = s.order.upTo(straggleWindow), straggleWindow
 	}
-	if s.source(id).Workload == s.order.loser {
+	if s.pods[id].workload == s.order.loser {
 		return window + delay
 	}
 	return delay

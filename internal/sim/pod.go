@@ -25,38 +25,16 @@ const (
 
 // pod is a pod of the cluster, or one that a controller made during the run.
 type pod struct {
+	// What nearly every event reads comes first, so that it shares a cache line.
 	class *cluster.Class
 	// origin is the cluster's pod that this one is, or takes the place of. previous is the one before it in
 	// that line. latest is set on the origin.
 	origin, previous, latest cluster.PodID
 	node                     cluster.NodeID
-	// nominatedTo is the node that a nominee made room on.
-	nominatedTo cluster.NodeID
-	nominee     bool
-	// preemptor is set on an origin whose line lost a pod to preemption.
-	preemptor cluster.PodID
-	// heldBy is the provider that it last had to wait for. delayedBy is set on the origin of such a pod.
-	heldBy, delayedBy cluster.ProviderID
-	// keptBy is the webhook that was down when the taint manager came to delete it.
-	keptBy cluster.ProviderID
-	// due is when its toleration runs out. retryAt is when the scheduler is to try it again, and triedAt when
-	// it last did. readyAt is when it became or will become Ready.
-	due, retryAt, triedAt, readyAt time.Duration
-	// tolerated is how long its toleration held it on a dead node.
-	tolerated time.Duration
-	refusal   sched.Refusal
-	// triedIn is the version of the placement that refused it.
-	triedIn int
-	// turn is its place among the pods that have been refused.
-	turn  int32
-	phase phase
-	// generation counts the pods before it in its line, and bounces those of them that were evicted from a dead node.
-	generation int32
-	// drainIndex is its place among the pods of the last drain that it was in.
-	drainIndex int32
-	// preemptions is counted on the origin.
-	bounces, preemptions, attempts uint8
-
+	// workload and style are those of its origin.
+	workload cluster.WorkloadID
+	style    cluster.Style
+	phase    phase
 	// ready is what the API believes, and serving what is true.
 	ready, serving, running, terminating bool
 	// disrupted is the condition DisruptionTarget.
@@ -73,6 +51,32 @@ type pod struct {
 	stalled bool
 	// hit is set on an origin whose line lost a pod.
 	hit, changed bool
+	nominee      bool
+	// preemptions is counted on the origin.
+	bounces, preemptions, attempts uint8
+
+	// due is when its toleration runs out. retryAt is when the scheduler is to try it again, and triedAt when
+	// it last did. readyAt is when it became or will become Ready.
+	due, readyAt, retryAt, triedAt time.Duration
+	// tolerated is how long its toleration held it on a dead node.
+	tolerated time.Duration
+	// triedIn is the version of the placement that refused it.
+	triedIn int
+	refusal sched.Refusal
+	// turn is its place among the pods that have been refused.
+	turn int32
+	// nominatedTo is the node that a nominee made room on.
+	nominatedTo cluster.NodeID
+	// preemptor is set on an origin whose line lost a pod to preemption.
+	preemptor cluster.PodID
+	// heldBy is the provider that it last had to wait for. delayedBy is set on the origin of such a pod.
+	heldBy, delayedBy cluster.ProviderID
+	// keptBy is the webhook that was down when the taint manager came to delete it.
+	keptBy cluster.ProviderID
+	// generation counts the pods before it in its line, and bounces those of them that were evicted from a dead node.
+	generation int32
+	// drainIndex is its place among the pods of the last drain that it was in.
+	drainIndex int32
 }
 
 func (s *Simulator) restorePod(id cluster.PodID) {
@@ -84,6 +88,7 @@ func (s *Simulator) restorePod(id cluster.PodID) {
 		phase = bound
 	}
 	s.pods[id] = pod{
+		workload: p.Workload, style: s.c.Workloads[p.Workload].Style,
 		class: p.Class, origin: id, previous: cluster.None, latest: id, preemptor: cluster.None, node: p.Node, phase: phase,
 		due: cluster.Never, retryAt: cluster.Never, readyAt: cluster.Never, heldBy: cluster.None, delayedBy: cluster.None, keptBy: cluster.None,
 		ready: p.Ready, serving: p.Ready, running: p.Running, terminating: p.Terminating, pending: p.Pending,
@@ -103,9 +108,7 @@ func (s *Simulator) edit(id cluster.PodID) *pod {
 // source returns the cluster's record of the pod's origin.
 func (s *Simulator) source(id cluster.PodID) *cluster.Pod { return &s.c.Pods[s.pods[id].origin] }
 
-func (s *Simulator) styleOf(id cluster.PodID) cluster.Style {
-	return s.c.Workloads[s.source(id).Workload].Style
-}
+func (s *Simulator) styleOf(id cluster.PodID) cluster.Style { return s.pods[id].style }
 
 // pin returns the only node that the pod may be scheduled to, or None.
 func (s *Simulator) pin(id cluster.PodID) cluster.NodeID {
@@ -121,6 +124,7 @@ func (s *Simulator) create(old cluster.PodID) {
 	source := s.source(old)
 	id := s.placement.AddPod(source.Next)
 	s.pods = append(s.pods, pod{
+		workload: source.Workload, style: s.pods[old].style,
 		class: source.Next, origin: s.pods[old].origin, previous: old, preemptor: cluster.None, node: cluster.None, pending: true,
 		generation: s.pods[old].generation + 1, due: cluster.Never, retryAt: cluster.Never, readyAt: cluster.Never,
 		heldBy: cluster.None, keptBy: cluster.None, bounces: s.pods[old].bounces,

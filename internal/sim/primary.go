@@ -35,9 +35,9 @@ func (s *Simulator) followPrimary(id cluster.PodID, w *workload) {
 		if !s.alive(p.node) {
 			delay += s.c.Timings.Detection()
 		}
-		after(s, delay, promoteStandby, s.source(id).Workload)
+		after(s, delay, promoteStandby, s.pods[id].workload)
 	case p.serving && role.vacant && w.serving == 1: // there was no standby until now
-		after(s, s.c.Timings.Failover, promoteStandby, s.source(id).Workload)
+		after(s, s.c.Timings.Failover, promoteStandby, s.pods[id].workload)
 	}
 }
 
@@ -80,14 +80,14 @@ func (s *Simulator) promoteStandby(owner cluster.WorkloadID) {
 
 // guardsPrimary reports whether the pod is a primary that its budget holds until its operator has switched over.
 func (s *Simulator) guardsPrimary(id cluster.PodID) bool {
-	return s.c.Workloads[s.source(id).Workload].PrimaryBudget != cluster.None && s.pods[id].ready && s.workloadOf(id).primary.origin == s.pods[id].origin
+	return s.c.Workloads[s.pods[id].workload].PrimaryBudget != cluster.None && s.pods[id].ready && s.workloadOf(id).primary.origin == s.pods[id].origin
 }
 
 // switchOver is the operator seeing a primary on a cordoned node.
 func (s *Simulator) switchOver(id cluster.PodID) {
 	if role := &s.workloadOf(id).primary; !role.switching {
 		role.switching = true
-		after(s, s.c.Timings.Failover, promoteStandby, s.source(id).Workload)
+		after(s, s.c.Timings.Failover, promoteStandby, s.pods[id].workload)
 	}
 }
 

@@ -24,20 +24,9 @@ func eachScenario(t *testing.T, test func(t *testing.T, c *cluster.Cluster, used
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		nodes := 3 + random.IntN(7)
-		var saved bytes.Buffer
-		set := new(object.Set)
 		brief := sketch.Random(seed, nodes, nodes*7, 0.3+0.7*random.Float64())
 		brief.Workloads = append(brief.Workloads, awkwardWorkloads(random, brief.Nodes)...)
-		if err := brief.Write(&saved); err != nil {
-			t.Fatal(err)
-		}
-		if err := dump.Read(t.Context(), []string{dump.Stdin}, &saved, set); err != nil {
-			t.Fatal(err)
-		}
-		c, err := cluster.Build(set, declared.Settings{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		c := build(t, brief)
 		used := New(c)
 		for _, mode := range Modes() {
 			scenario := Scenario{Mode: mode, After: DefaultAfter, Timeout: DefaultTimeout}
@@ -48,6 +37,23 @@ func eachScenario(t *testing.T, test func(t *testing.T, c *cluster.Cluster, used
 			t.Run(fmt.Sprint(seed, "/", mode), func(t *testing.T) { test(t, c, used, scenario) })
 		}
 	}
+}
+
+func build(t *testing.T, brief *sketch.Sketch) *cluster.Cluster {
+	t.Helper()
+	var saved bytes.Buffer
+	set := new(object.Set)
+	if err := brief.Write(&saved); err != nil {
+		t.Fatal(err)
+	}
+	if err := dump.Read(t.Context(), []string{dump.Stdin}, &saved, set); err != nil {
+		t.Fatal(err)
+	}
+	c, err := cluster.Build(set, declared.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
 }
 
 // awkwardWorkloads have pods that share a node, a volume or a budget, or are unwell already.

@@ -214,7 +214,7 @@ func (s *Simulator) whyHeld(id cluster.PodID, provider cluster.ProviderID) Cause
 		if s.c.Providers[member].Kind == cluster.Webhook {
 			cause.Rule = finding.WebhookDeadlock
 		}
-		if slices.Contains(s.c.Providers[member].Backends, s.source(id).Workload) {
+		if slices.Contains(s.c.Providers[member].Backends, s.pods[id].workload) {
 			cause.Detail = InLoop
 		}
 	}

@@ -35,7 +35,7 @@ func (s *Simulator) runScheduler(ctx context.Context) {
 				rank += 1 << 35
 			} else if s.pods[id].nominee {
 				rank++
-			} else if s.source(id).Workload == s.order.loser {
+			} else if s.pods[id].workload == s.order.loser {
 				rank--
 			}
 			if s.source(id).Pin != cluster.None {

@@ -12,7 +12,9 @@ import (
 func (s *Simulator) settle() *run {
 	s.markUnproved()
 	r := &run{hung: s.drain.hung, outages: s.outages(), shortfalls: s.shortfalls(), impacts: make([]Impact, 0, len(s.workloads.touched))}
-	for _, id := range s.workloads.touched {
+	ids := slices.Clone(s.workloads.touched)
+	slices.Sort(ids)
+	for _, id := range ids {
 		w, owner := s.workloads.peek(id), &s.c.Workloads[id]
 		impact := Impact{
 			Workload: id, Before: owner.Ready, Min: w.fewest, After: w.serving, Recovery: w.recovery(),
@@ -35,7 +37,6 @@ func (s *Simulator) settle() *run {
 		impact.Doubts |= w.doubts
 		r.impacts = append(r.impacts, impact)
 	}
-	slices.SortFunc(r.impacts, byWorkload)
 	return r
 }
 

@@ -34,17 +34,17 @@ type Simulator struct {
 	machinesDown    bool
 	leaderFailed    bool
 
-	pods        []pod
-	changedPods []cluster.PodID
-	nodes       overlay[cluster.NodeID, node]
-	workloads   overlay[cluster.WorkloadID, workload]
-	volumes     overlay[cluster.VolumeID, attachment]
-	healthy     overlay[cluster.BudgetID, int32]
-	providers   overlay[cluster.ProviderID, provision]
-	reached     overlay[cluster.WorkloadID, struct{}]
-	queue       schedulingQueue
-	drain       drain
-	rivals      sched.Rivals
+	pods                []pod
+	changedPods, listed []cluster.PodID
+	nodes               overlay[cluster.NodeID, node]
+	workloads           overlay[cluster.WorkloadID, workload]
+	volumes             overlay[cluster.VolumeID, attachment]
+	healthy             overlay[cluster.BudgetID, int32]
+	providers           overlay[cluster.ProviderID, provision]
+	reached             overlay[cluster.WorkloadID, struct{}]
+	queue               schedulingQueue
+	drain               drain
+	rivals              sched.Rivals
 	// newcomers counts, for each tally, the pods that this run has tried to place.
 	newcomers overlay[cluster.TallyID, int32]
 
@@ -104,6 +104,7 @@ func (s *Simulator) findStranded() {
 func (s *Simulator) reset(scenario Scenario, number int) {
 	s.placement.Reset()
 	s.placement.ShuffleTies(uint32(number))
+	slices.Sort(s.changedPods) // a large failure then goes through memory in order
 	for _, id := range s.changedPods {
 		s.restorePod(id)
 	}
@@ -176,13 +177,24 @@ func (s *Simulator) interrupted(ctx context.Context) bool {
 func (s *Simulator) countRivals() {
 	s.rivals.Pods = 0
 	clear(s.rivals.Demand)
-	for _, n := range slices.Concat(s.scenario.Nodes, s.scenario.Draining) {
-		for _, id := range s.c.Nodes[n].Pods {
-			p := &s.c.Pods[id]
-			if style := s.c.Workloads[p.Workload].Style; style == cluster.Replicated || style == cluster.Stateful ||
-				style == cluster.Batch || style == cluster.Daemon && (s.scenario.Mode == Replace || s.scenario.Repair == RepairReplaces) {
-				s.rivals.Add(s.c, p.Next)
-			}
+	for _, id := range s.podsOn(s.scenario.Nodes, s.scenario.Draining) {
+		p := &s.c.Pods[id]
+		if style := s.c.Workloads[p.Workload].Style; style == cluster.Replicated || style == cluster.Stateful ||
+			style == cluster.Batch || style == cluster.Daemon && (s.scenario.Mode == Replace || s.scenario.Repair == RepairReplaces) {
+			s.rivals.Add(s.c, p.Next)
 		}
 	}
+}
+
+// podsOn lists the pods of some nodes by ID, for work that comes out the same in any order. Node by node, each pod of
+// a large failure would be far in memory from the last. The list is good until the next call.
+func (s *Simulator) podsOn(lists ...[]cluster.NodeID) []cluster.PodID {
+	s.listed = s.listed[:0]
+	for _, nodes := range lists {
+		for _, n := range nodes {
+			s.listed = s.placement.AppendPodsOn(s.listed, n)
+		}
+	}
+	slices.Sort(s.listed)
+	return s.listed
 }

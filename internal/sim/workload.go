@@ -30,7 +30,7 @@ type rise struct {
 }
 
 func (s *Simulator) workloadOf(id cluster.PodID) *workload {
-	owner := s.source(id).Workload
+	owner := s.pods[id].workload
 	w, fresh := s.workloads.touch(owner)
 	if fresh {
 		before := &s.c.Workloads[owner]
@@ -61,7 +61,7 @@ func (s *Simulator) setServing(id cluster.PodID, serving bool) {
 		return
 	}
 	p.serving = serving
-	owner := &s.c.Workloads[s.source(id).Workload]
+	owner := &s.c.Workloads[s.pods[id].workload]
 	served := w.serving >= owner.Minimum
 	if serving {
 		w.serving++
