@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/squall-k8s/squall/internal/check"
@@ -137,30 +139,29 @@ func (s engineShape) objects(b *testing.B, nodes int) *object.Set {
 
 // engineShape is a kind of cluster that strains some part of the engine.
 type engineShape struct {
-	name string
-	// load is the share of CPU that is asked for. From 1, nodes fill until few pods fit.
-	load  float64
+	name  string
 	alter func(*sketch.Sketch)
 }
 
 func engineShapes() []engineShape {
 	return []engineShape{
-		{"usual", 0.6, func(*sketch.Sketch) {}},
-		{"full", 1.02, func(*sketch.Sketch) {}},
-		{"preemption", 1.02, func(s *sketch.Sketch) {
+		{"usual", func(*sketch.Sketch) {}},
+		{"full", fillNodes},
+		{"preemption", func(s *sketch.Sketch) {
+			fillNodes(s)
 			for i := range s.Workloads[1:] {
 				s.Workloads[1+i].Spec.Priority = new(int32(i % 4 * 1000))
 			}
 		}},
-		{"one-namespace", 0.6, func(s *sketch.Sketch) {
+		{"one-namespace", func(s *sketch.Sketch) {
 			for i := range s.Workloads {
 				_, s.Workloads[i].Name, _ = strings.Cut(s.Workloads[i].Name, "/")
 			}
 		}},
-		{"replica-on-each-node", 0.6, func(s *sketch.Sketch) {
+		{"replica-on-each-node", func(s *sketch.Sketch) {
 			s.Workloads = append(s.Workloads, sketch.Workload{Name: "edge", Pods: s.Workloads[0].Pods, CPU: "10m", Apart: "host"})
 		}},
-		{"apart-across-namespaces", 0.6, func(s *sketch.Sketch) {
+		{"apart-across-namespaces", func(s *sketch.Sketch) {
 			for i := range s.Workloads {
 				if w := &s.Workloads[i]; w.Apart != "" {
 					w.Apart, w.Labels = "", map[string]string{"group": fmt.Sprint("g", i/50)}
@@ -172,7 +173,7 @@ func engineShapes() []engineShape {
 				}
 			}
 		}},
-		{"no-zones", 0.6, func(s *sketch.Sketch) {
+		{"no-zones", func(s *sketch.Sketch) {
 			for n := range s.Nodes {
 				s.Nodes[n].Zone = ""
 			}
@@ -182,10 +183,24 @@ func engineShapes() []engineShape {
 
 // sketch has 30 pods for each node.
 func (s engineShape) sketch(nodes int) *sketch.Sketch {
-	brief := sketch.Random(1, nodes, 30*nodes, s.load)
+	brief := sketch.Random(1, nodes, 30*nodes, 0.6)
 	for i := range brief.Workloads { // only the readers care about their bulk
 		brief.Workloads[i].Spec.Containers, brief.Workloads[i].Spec.Volumes = nil, nil
 	}
 	s.alter(brief)
 	return brief
+}
+
+// fillNodes shrinks each node until its pods ask for 98% of its CPU.
+func fillNodes(s *sketch.Sketch) {
+	used := map[string]int64{}
+	for _, w := range s.Workloads {
+		cpu := resource.MustParse(cmp.Or(w.CPU, "100m"))
+		for _, node := range w.Pods {
+			used[node] += cpu.MilliValue()
+		}
+	}
+	for n := range s.Nodes {
+		s.Nodes[n].CPU = fmt.Sprint(used[s.Nodes[n].Name]*100/98, "m")
+	}
 }

@@ -88,7 +88,7 @@ func (b *constraintBuilder) addPreferred(c *Class, terms []corev1.WeightedPodAff
 func (b *builder) termGroup(c *Class, term *corev1.PodAffinityTerm) *group {
 	selector := withLabelKeys(term.LabelSelector, c, metav1.LabelSelectorOpIn, term.MatchLabelKeys)
 	selector = withLabelKeys(selector, c, metav1.LabelSelectorOpNotIn, term.MismatchLabelKeys)
-	g := b.selectClasses(selector, b.termNamespaces(c, term)...)
+	g := b.selectClassesIn(selector, b.termScope(c, term))
 	c.Doubts |= doubtIf(g.invalid, DoubtSelector)
 	return g
 }

@@ -1,8 +1,10 @@
 package cluster
 
 import (
+	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +28,26 @@ type selectorIndex struct {
 
 	groups              map[string]*group
 	namespaceSelections map[string][]string
+	// scopes holds those of affinity terms by how they are written, and scopeKeys a short key for each list of names.
+	scopes    map[string]scope
+	scopeKeys map[string]string
+	// namespacesByLabel is nil until a selector spans namespaces.
+	namespacesByLabel map[label][]string
+}
+
+// scope is some namespaces, in order. Its key is short however many they are.
+type scope struct {
+	key        string
+	namespaces []string
+}
+
+func onlyIn(namespace string) scope { return scope{namespace, []string{namespace}} }
+
+func (b *builder) scopeOf(namespaces []string) scope {
+	if len(namespaces) == 1 {
+		return onlyIn(namespaces[0])
+	}
+	return scope{memo(&b.scopeKeys, strings.Join(namespaces, ","), func() string { return "#" + strconv.Itoa(len(b.scopeKeys)) }), namespaces}
 }
 
 // group is the classes that a selector matches, with the tally that counts their pods.
@@ -63,11 +85,15 @@ func (b *builder) indexClasses() {
 	}
 }
 
-// selectClasses matches a selector in some namespaces. A nil selector matches nothing.
-func (b *builder) selectClasses(selector *metav1.LabelSelector, namespaces ...string) *group {
+// selectClasses matches a selector in a namespace. A nil selector matches nothing.
+func (b *builder) selectClasses(selector *metav1.LabelSelector, namespace string) *group {
+	return b.selectClassesIn(selector, onlyIn(namespace))
+}
+
+func (b *builder) selectClassesIn(selector *metav1.LabelSelector, in scope) *group {
 	key := ""
 	if selector != nil {
-		key = strings.Join(namespaces, ",") + "|" + keyOf(selector)
+		key = in.key + "|" + keyOf(selector)
 	}
 	return memo(&b.groups, key, func() *group {
 		g := &group{key: key, tally: None}
@@ -75,7 +101,7 @@ func (b *builder) selectClasses(selector *metav1.LabelSelector, namespaces ...st
 		if g.invalid = err != nil; g.invalid || selector == nil {
 			return g
 		}
-		for _, namespace := range namespaces {
+		for _, namespace := range b.candidateNamespaces(selector, in.namespaces) {
 			for _, c := range b.candidateClasses(selector, namespace) {
 				if matcher.Matches(labels.Set(c.template.Labels.Set)) {
 					g.members = append(g.members, c)
@@ -86,19 +112,50 @@ func (b *builder) selectClasses(selector *metav1.LabelSelector, namespaces ...st
 	})
 }
 
-func (b *builder) candidateClasses(selector *metav1.LabelSelector, namespace string) []*Class {
-	fewest := b.classesByNamespace[namespace]
-	consider := func(key, value string) {
-		if classes := b.classesByLabel[namespacedLabel{namespace, label{key, value}}]; len(classes) < len(fewest) {
-			fewest = classes
+// requiredLabels yields those that a pod must have to match.
+func requiredLabels(selector *metav1.LabelSelector) iter.Seq[label] {
+	return func(yield func(label) bool) {
+		for key, value := range selector.MatchLabels {
+			if !yield(label{key, value}) {
+				return
+			}
+		}
+		for _, r := range selector.MatchExpressions {
+			if r.Operator == metav1.LabelSelectorOpIn && len(r.Values) == 1 && !yield(label{r.Key, r.Values[0]}) {
+				return
+			}
 		}
 	}
-	for key, value := range selector.MatchLabels {
-		consider(key, value)
+}
+
+// candidateNamespaces spares a selector that spans the cluster a look into every namespace.
+func (b *builder) candidateNamespaces(selector *metav1.LabelSelector, namespaces []string) []string {
+	if len(namespaces) < 2 {
+		return namespaces
 	}
-	for _, r := range selector.MatchExpressions {
-		if r.Operator == metav1.LabelSelectorOpIn && len(r.Values) == 1 {
-			consider(r.Key, r.Values[0])
+	if b.namespacesByLabel == nil {
+		b.namespacesByLabel = map[label][]string{}
+		for l := range b.classesByLabel {
+			b.namespacesByLabel[l.label] = append(b.namespacesByLabel[l.label], l.namespace)
+		}
+	}
+	fewest := namespaces
+	for l := range requiredLabels(selector) {
+		if having := b.namespacesByLabel[l]; len(having) < len(fewest) {
+			fewest = having
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(slices.Values(fewest)), func(name string) bool {
+		_, found := slices.BinarySearch(namespaces, name)
+		return !found
+	})
+}
+
+func (b *builder) candidateClasses(selector *metav1.LabelSelector, namespace string) []*Class {
+	fewest := b.classesByNamespace[namespace]
+	for l := range requiredLabels(selector) {
+		if classes := b.classesByLabel[namespacedLabel{namespace, l}]; len(classes) < len(fewest) {
+			fewest = classes
 		}
 	}
 	return fewest
@@ -130,18 +187,21 @@ func (b *builder) tallyOf(g *group) TallyID {
 	return g.tally
 }
 
-// termNamespaces returns the namespaces in which an affinity term of c looks for pods.
-func (b *builder) termNamespaces(c *Class, term *corev1.PodAffinityTerm) []string {
-	if term.NamespaceSelector == nil && len(term.Namespaces) == 0 {
-		return []string{c.Namespace}
+// termScope returns the namespaces in which an affinity term of c looks for pods.
+func (b *builder) termScope(c *Class, term *corev1.PodAffinityTerm) scope {
+	selector := term.NamespaceSelector
+	if selector == nil && len(term.Namespaces) == 0 {
+		return onlyIn(c.Namespace)
 	}
-	namespaces := slices.Clone(term.Namespaces)
-	if selector := term.NamespaceSelector; selector != nil {
-		c.Doubts |= doubtIf(!selectsAll(selector) && !b.coverage.Listed(object.Namespaces), DoubtNamespaces)
-		namespaces = append(namespaces, b.selectNamespaces(selector)...)
-	}
-	slices.Sort(namespaces)
-	return slices.Compact(namespaces)
+	c.Doubts |= doubtIf(selector != nil && !selectsAll(selector) && !b.coverage.Listed(object.Namespaces), DoubtNamespaces)
+	return memo(&b.scopes, keyOf(&corev1.PodAffinityTerm{Namespaces: term.Namespaces, NamespaceSelector: selector}), func() scope {
+		namespaces := slices.Clone(term.Namespaces)
+		if selector != nil {
+			namespaces = append(namespaces, b.selectNamespaces(selector)...)
+		}
+		slices.Sort(namespaces)
+		return b.scopeOf(slices.Compact(namespaces))
+	})
 }
 
 func (b *builder) selectNamespaces(selector *metav1.LabelSelector) []string {

@@ -55,7 +55,7 @@ func (b *builder) addWebhook(hook *admissionv1.ValidatingWebhook) {
 		b.blind(Webhook, hook.Name, None)
 	}
 	if len(backends) == 0 && creates && hook.ClientConfig.Service != nil && !b.Imagined() {
-		for _, c := range b.selectClasses(everything(hook.ObjectSelector), b.selectNamespaces(everything(hook.NamespaceSelector))...).members {
+		for _, c := range b.selectClassesIn(everything(hook.ObjectSelector), b.scopeOf(b.selectNamespaces(everything(hook.NamespaceSelector)))).members {
 			c.Doubts |= DoubtWebhook
 		}
 	}
@@ -74,11 +74,11 @@ func (b *builder) addWebhook(hook *admissionv1.ValidatingWebhook) {
 		matcher, err := metav1.LabelSelectorAsSelector(objects)
 		unlabelled := err == nil && matcher.Matches(labels.Set{})
 		selected := b.selectNamespaces(namespaces)
-		for _, c := range b.selectClasses(objects, selected...).members {
+		for _, c := range b.selectClassesIn(objects, b.scopeOf(selected)).members {
 			c.Gates.Create = withGate(c.Gates.Create, id, creates)
 			c.Gates.Delete = withGate(c.Gates.Delete, id, deletes)
 		}
-		for _, c := range b.selectClasses(&metav1.LabelSelector{}, selected...).members {
+		for _, c := range b.selectClassesIn(&metav1.LabelSelector{}, b.scopeOf(selected)).members {
 			c.Gates.Create = withGate(c.Gates.Create, id, binds && unlabelled)
 			c.Gates.Evict = withGate(c.Gates.Evict, id, evicts && unlabelled)
 		}

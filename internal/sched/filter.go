@@ -165,5 +165,19 @@ func (s *State) Confined(class *cluster.Class) Filter {
 	return s.fixedRefusal(cluster.None)
 }
 
+// Hopeless reports whether no node has the labels and taints for a pod of the class, whatever fails or returns.
+func Hopeless(class *cluster.Class) bool {
+	for word, nodes := range class.Selected {
+		nodes &= class.Tolerated[word] & class.Reachable[word]
+		for i := range class.Spread {
+			nodes &= class.Spread[i].Topology.Labelled[word]
+		}
+		if nodes != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // AnyOpen reports whether any of the nodes exists, is healthy and is not cordoned.
 func (s *State) AnyOpen(nodes cluster.NodeSet) bool { return s.openTo(0).nodes.Meets(nodes) }

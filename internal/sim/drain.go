@@ -39,6 +39,8 @@ type drain struct {
 	left int
 	// guarded lists, for each budget, the pods under it.
 	guarded overlay[cluster.BudgetID, []cluster.PodID]
+	// arrivals lists, for each budget, the pods under it that the scheduler has seen. It is kept only under a timeout.
+	arrivals overlay[cluster.BudgetID, []cluster.PodID]
 	// failed says that a pod of this node could not be evicted. hung lists the nodes that were not emptied.
 	failed bool
 	hung   []cluster.NodeID
@@ -291,10 +293,11 @@ func (s *Simulator) awaitsReplacement(id cluster.PodID) bool {
 	budget := s.pods[id].class.Budgets[0]
 	starts := func(id cluster.PodID) bool {
 		p := &s.pods[id]
-		return p.phase == started && !p.terminating && p.readyAt >= s.now && slices.Contains(p.class.Budgets, budget)
+		return p.phase == started && !p.terminating && p.readyAt >= s.now
 	}
 	// With no timeout, the drain ends only once nothing is starting any more.
-	return s.allowed(budget) > 0 || s.scenario.Timeout > 0 && slices.ContainsFunc(s.queue.tried, starts)
+	arrivals := s.drain.arrivals.peek(budget)
+	return s.allowed(budget) > 0 || arrivals != nil && slices.ContainsFunc(*arrivals, starts)
 }
 
 func (s *Simulator) blockDrain(id cluster.PodID, detail Detail) {

@@ -21,6 +21,8 @@ type schedulingQueue struct {
 	ranked        []rankedPod
 	// tried lists the pods that the scheduler has seen, and refused those that it has turned down at some time.
 	tried, refused []cluster.PodID
+	// hopeless are those of refused that an upgrade has put aside until its end.
+	hopeless []cluster.PodID
 	// watchers lists, for each tally, the refused pods whose filters count it.
 	watchers overlay[cluster.TallyID, []watcher]
 	// nominations lists those of each node.
@@ -32,7 +34,8 @@ type schedulingQueue struct {
 	room        roomQueue
 	lastRefusal refused
 	// today holds why each of the Simulator's stranded pods is Pending.
-	today []sched.Refusal
+	today     []sched.Refusal
+	allRoused bool
 }
 
 type watcher struct {
@@ -49,6 +52,7 @@ type refused struct {
 
 func (q *schedulingQueue) clear() {
 	q.active, q.tried, q.refused, q.late, q.lastRefusal, q.turns = q.active[:0], q.tried[:0], q.refused[:0], q.late[:0], refused{}, 0
+	q.hopeless, q.allRoused = q.hopeless[:0], false
 	q.nominations.clear()
 	q.room.clear()
 	q.watchers.clear()
@@ -83,6 +87,10 @@ func (s *Simulator) park(id cluster.PodID, refusal sched.Refusal) {
 // rouseStranded lets pods that are Pending today compete for whatever the scenario frees: those of one
 // workload, or with None all of them.
 func (s *Simulator) rouseStranded(owner cluster.WorkloadID) {
+	if s.queue.allRoused {
+		return
+	}
+	s.queue.allRoused = owner == cluster.None
 	for i, id := range s.stranded {
 		if (owner == cluster.None || s.c.Pods[id].Workload == owner) && s.pods[id].refusal.Filters == 0 {
 			s.park(id, s.queue.today[i])
@@ -127,6 +135,7 @@ func (s *Simulator) wakePod(id cluster.PodID) {
 // flushQueue gives every pod one more try after the last change, so that no missed hint can read as stuck.
 // It reports whether there is any to try.
 func (s *Simulator) flushQueue() bool {
+	s.queue.refused, s.queue.hopeless = append(s.queue.refused, s.queue.hopeless...), s.queue.hopeless[:0]
 	for _, id := range s.queue.refused {
 		if s.pods[id].triedIn != s.placement.Version() {
 			s.retryAtFlush(id)
@@ -150,9 +159,17 @@ func (s *Simulator) byTurn(a, b cluster.PodID) int {
 	return cmp.Compare(s.pods[a].turn, s.pods[b].turn)
 }
 
+// nodesChanged wakes every pod. An upgrade changes one node thousands of times, so there a long queue gets
+// only that node's room offered to it.
 func (s *Simulator) nodesChanged() {
+	offers := s.scenario.Mode == Upgrade && len(s.queue.refused) > s.queue.room.long
+	if offers {
+		s.offerRoom(s.drain.nodes[s.drain.index], math.MinInt64)
+	}
 	for _, id := range s.queue.refused {
-		s.retrySoon(id)
+		if !offers || s.pods[id].refusal.Filters&sched.Room == 0 {
+			s.retrySoon(id)
+		}
 	}
 }
 

@@ -36,8 +36,10 @@ type tier struct {
 	least needy
 }
 
+// needy is what rules out most pods, kept where a search finds it without following a pointer.
 type needy struct {
 	pod         cluster.PodID
+	tolerates   cluster.Marks
 	cpu, memory int64
 }
 
@@ -60,7 +62,7 @@ func (q *roomQueue) add(id cluster.PodID, class *cluster.Class) {
 	if !found {
 		q.tiers = slices.Insert(q.tiers, i, tier{priority: class.Priority})
 	}
-	t, next := &q.tiers[i], needy{id, class.CPU, class.Memory}
+	t, next := &q.tiers[i], needy{id, class.Tolerates, class.CPU, class.Memory}
 	if len(t.pods) == 0 {
 		t.least = next
 	}
@@ -68,10 +70,18 @@ func (q *roomQueue) add(id cluster.PodID, class *cluster.Class) {
 }
 
 func (n needy) least(other needy) needy {
-	return needy{cpu: min(n.cpu, other.cpu), memory: min(n.memory, other.memory)}
+	return needy{tolerates: n.tolerates | other.tolerates, cpu: min(n.cpu, other.cpu), memory: min(n.memory, other.memory)}
 }
 
-func (n needy) within(free needy) bool { return n.cpu <= free.cpu && n.memory <= free.memory }
+// gap is what a node has left, and its marks.
+type gap struct {
+	marks       cluster.Marks
+	cpu, memory int64
+}
+
+func (n needy) within(free gap) bool {
+	return n.cpu <= free.cpu && n.memory <= free.memory && free.marks&^n.tolerates == 0
+}
 
 // offerRoom wakes the pods above some priority that lack only room, and would fit on n.
 func (s *Simulator) offerRoom(n cluster.NodeID, above int64) {
@@ -100,7 +110,7 @@ func (s *Simulator) offer(o offer) {
 // offerTo moves the pods that fit from a tier to woken. It reports whether it went through them all.
 func (s *Simulator) offerTo(t *tier, o offer) bool {
 	q := &s.queue.room
-	free := needy{cpu: max(s.placement.Free(o.node, cluster.CPU), 0), memory: max(s.placement.Free(o.node, cluster.Memory), 0)}
+	free := gap{s.placement.Marks(o.node), max(s.placement.Free(o.node, cluster.CPU), 0), max(s.placement.Free(o.node, cluster.Memory), 0)}
 	if len(t.pods) == 0 || !t.least.within(free) || s.placement.Free(o.node, cluster.PodSlots) <= 0 {
 		return true
 	}

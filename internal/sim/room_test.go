@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/sketch"
@@ -65,6 +69,37 @@ func TestNoGapWaitsForTheFlush(t *testing.T) {
 	}
 	if placedLate < 100 {
 		t.Errorf("only %d pods went into a gap", placedLate)
+	}
+}
+
+// The twin of what an upgrade does with a long queue is what it does with a short one.
+func TestUpgradeEndsAlikeWithALongQueue(t *testing.T) {
+	brief, scenario := new(sketch.Sketch), Scenario{Mode: Upgrade, After: DefaultAfter, Timeout: DefaultTimeout}
+	for n := range 5 { // full, and with no zone for the spread
+		name := fmt.Sprint("n", n)
+		brief.Nodes, scenario.Nodes = append(brief.Nodes, sketch.Node{Name: name}), append(scenario.Nodes, cluster.NodeID(n))
+		spread := corev1.PodSpec{TopologySpreadConstraints: []corev1.TopologySpreadConstraint{{WhenUnsatisfiable: corev1.DoNotSchedule}}}
+		brief.Workloads = append(brief.Workloads,
+			sketch.Workload{Name: "large-" + name, Pods: slices.Repeat([]string{name}, 7), CPU: "1100m"},
+			sketch.Workload{Name: "spread-" + name, Pods: []string{name}, Spec: spread})
+	}
+	c := build(t, brief)
+	var ends [2][]string
+	for i, long := range []int{math.MaxInt, 0} {
+		s := New(c)
+		s.queue.room.long = long
+		for _, impact := range mustRun(t, s, scenario).Impacts {
+			name := c.Workloads[impact.Workload].Name
+			if stuck := impact.After == 0; stuck != strings.HasPrefix(name, "spread") || !stuck && impact.Recovery > 20*time.Minute {
+				t.Errorf("long queue %d: %s ends as %+v", long, name, impact)
+			}
+			if ends[i] = append(ends[i], fmt.Sprint(name, impact.After)); impact.After == 0 {
+				ends[i] = append(ends[i], fmt.Sprint(impact.Causes[0].Refusal))
+			}
+		}
+	}
+	if !slices.Equal(ends[0], ends[1]) {
+		t.Errorf("with a long queue: %v, want %v", ends[1], ends[0])
 	}
 }
 

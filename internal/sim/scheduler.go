@@ -114,6 +114,11 @@ func (s *Simulator) allowedAsSeen(id cluster.BudgetID) int32 {
 
 func (s *Simulator) countNewcomer(id cluster.PodID) {
 	s.queue.tried = append(s.queue.tried, id)
+	if s.scenario.Timeout > 0 {
+		for _, budget := range s.pods[id].class.Budgets {
+			appendTo(&s.drain.arrivals, budget, id)
+		}
+	}
 	for _, tally := range s.pods[id].class.Tallies {
 		count, fresh := s.newcomers.touch(tally)
 		if fresh {

@@ -66,7 +66,10 @@ func New(c *cluster.Cluster) *Simulator {
 		workloads: newOverlay[cluster.WorkloadID, workload](len(c.Workloads)),
 		volumes:   newOverlay[cluster.VolumeID, attachment](len(c.Volumes)),
 		healthy:   newOverlay[cluster.BudgetID, int32](len(c.Budgets)),
-		drain:     drain{guarded: newOverlay[cluster.BudgetID, []cluster.PodID](len(c.Budgets))},
+		drain: drain{
+			guarded:  newOverlay[cluster.BudgetID, []cluster.PodID](len(c.Budgets)),
+			arrivals: newOverlay[cluster.BudgetID, []cluster.PodID](len(c.Budgets)),
+		},
 		providers: newOverlay[cluster.ProviderID, provision](len(c.Providers)),
 		reached:   newOverlay[cluster.WorkloadID, struct{}](len(c.Workloads)),
 		newcomers: newOverlay[cluster.TallyID, int32](c.TallyCount),
@@ -118,7 +121,8 @@ func (s *Simulator) reset(scenario Scenario, number int) {
 	s.failed, s.deleted, s.machinesDown, s.leaderFailed = nil, nil, false, false
 	s.queue.clear()
 	s.drain.guarded.clear()
-	s.drain = drain{pods: s.drain.pods[:0], guarded: s.drain.guarded}
+	s.drain.arrivals.clear()
+	s.drain = drain{pods: s.drain.pods[:0], guarded: s.drain.guarded, arrivals: s.drain.arrivals}
 	s.events = eventQueue{heap: s.events.heap[:0]}
 	s.scenario, s.order, s.now, s.taintOrderMatters, s.timeline = scenario, newOrder(number, s.suspects), 0, false, nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/sched"
 )
 
 // An upgrade drains, restarts and uncordons one node at a time, and waits for nothing else in between. Only
@@ -38,8 +39,22 @@ func (s *Simulator) uncordonNode() {
 		s.noteNode(Uncordoned, n)
 		s.placement.SetNode(n, true, s.placement.Marks(n)&^cluster.Cordoned)
 	}
-	// Or each node would look at every pod that was ever refused.
-	s.queue.refused = slices.DeleteFunc(s.queue.refused, func(id cluster.PodID) bool { return s.pods[id].phase > nominated })
+	s.pruneRefused()
 	s.nodesChanged()
 	after(s, raceWindow+s.variation(), drainNode, int32(s.drain.index+1))
+}
+
+// pruneRefused keeps each node from looking at every pod that was ever refused, and from trying again a long queue
+// of pods that no node could take.
+func (s *Simulator) pruneRefused() {
+	q := &s.queue
+	long := len(q.refused) > q.room.long
+	q.refused = slices.DeleteFunc(q.refused, func(id cluster.PodID) bool {
+		p := &s.pods[id]
+		if long && p.parked && p.refusal.Filters&sched.Room == 0 && sched.Hopeless(p.class) {
+			q.hopeless = append(q.hopeless, id)
+			return true
+		}
+		return p.phase > nominated
+	})
 }
