@@ -1,15 +1,15 @@
 package cluster
 
 import (
+	"encoding/binary"
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/squall-k8s/squall/internal/object"
 )
@@ -26,28 +26,14 @@ type selectorIndex struct {
 	// servicesByLabel files each Service's selector under one of its labels.
 	servicesByLabel map[namespacedLabel][]map[string]string
 
-	groups              map[string]*group
-	namespaceSelections map[string][]string
+	groups                 map[string]*group
+	namespaceSelections    map[string][]string
+	validKeys, validValues map[string]bool
 	// scopes holds those of affinity terms by how they are written, and scopeKeys a short key for each list of names.
 	scopes    map[string]scope
 	scopeKeys map[string]string
 	// namespacesByLabel is nil until a selector spans namespaces.
 	namespacesByLabel map[label][]string
-}
-
-// scope is some namespaces, in order. Its key is short however many they are.
-type scope struct {
-	key        string
-	namespaces []string
-}
-
-func onlyIn(namespace string) scope { return scope{namespace, []string{namespace}} }
-
-func (b *builder) scopeOf(namespaces []string) scope {
-	if len(namespaces) == 1 {
-		return onlyIn(namespaces[0])
-	}
-	return scope{memo(&b.scopeKeys, strings.Join(namespaces, ","), func() string { return "#" + strconv.Itoa(len(b.scopeKeys)) }), namespaces}
 }
 
 // group is the classes that a selector matches, with the tally that counts their pods.
@@ -60,7 +46,8 @@ type group struct {
 }
 
 func (b *builder) indexClasses() {
-	b.classesByNamespace, b.classesByLabel = map[string][]*Class{}, map[namespacedLabel][]*Class{}
+	b.classesByNamespace, b.classesByLabel = map[string][]*Class{}, make(map[namespacedLabel][]*Class, 2*len(b.classes))
+	b.groups = make(map[string]*group, len(b.classes))
 	for _, c := range b.classes {
 		b.classesByNamespace[c.Namespace] = append(b.classesByNamespace[c.Namespace], c)
 		for key, value := range c.template.Labels.Set {
@@ -93,23 +80,56 @@ func (b *builder) selectClasses(selector *metav1.LabelSelector, namespace string
 func (b *builder) selectClassesIn(selector *metav1.LabelSelector, in scope) *group {
 	key := ""
 	if selector != nil {
-		key = in.key + "|" + keyOf(selector)
+		key = selectorKey(in, selector)
 	}
 	return memo(&b.groups, key, func() *group {
 		g := &group{key: key, tally: None}
-		matcher, err := metav1.LabelSelectorAsSelector(selector)
-		if g.invalid = err != nil; g.invalid || selector == nil {
+		if selector == nil {
+			return g
+		}
+		// Upstream would check each label against its regular expressions again for every selector that has it.
+		expressions, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: selector.MatchExpressions})
+		if g.invalid = err != nil || !b.validLabels(selector.MatchLabels); g.invalid {
 			return g
 		}
 		for _, namespace := range b.candidateNamespaces(selector, in.namespaces) {
 			for _, c := range b.candidateClasses(selector, namespace) {
-				if matcher.Matches(labels.Set(c.template.Labels.Set)) {
+				if set := labels.Set(c.template.Labels.Set); labels.ValidatedSetSelector(selector.MatchLabels).Matches(set) && expressions.Matches(set) {
 					g.members = append(g.members, c)
 				}
 			}
 		}
 		return g
 	})
+}
+
+// selectorKey is keyOf, at a fraction of its cost for the usual selector, which has only labels.
+func selectorKey(in scope, selector *metav1.LabelSelector) string {
+	if len(selector.MatchExpressions) > 0 {
+		return in.key + "|" + keyOf(selector)
+	}
+	keys := make([]string, 0, 8)
+	for key := range selector.MatchLabels {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	text := append(append(make([]byte, 0, 256), in.key...), '=')
+	for _, key := range keys {
+		for _, word := range [...]string{key, selector.MatchLabels[key]} {
+			text = append(binary.AppendUvarint(text, uint64(len(word))), word...)
+		}
+	}
+	return string(text)
+}
+
+func (b *builder) validLabels(set map[string]string) bool {
+	for key, value := range set {
+		if !memo(&b.validKeys, key, func() bool { return len(validation.IsQualifiedName(key)) == 0 }) ||
+			!memo(&b.validValues, value, func() bool { return len(validation.IsValidLabelValue(value)) == 0 }) {
+			return false
+		}
+	}
+	return true
 }
 
 // requiredLabels yields those that a pod must have to match.
@@ -126,29 +146,6 @@ func requiredLabels(selector *metav1.LabelSelector) iter.Seq[label] {
 			}
 		}
 	}
-}
-
-// candidateNamespaces spares a selector that spans the cluster a look into every namespace.
-func (b *builder) candidateNamespaces(selector *metav1.LabelSelector, namespaces []string) []string {
-	if len(namespaces) < 2 {
-		return namespaces
-	}
-	if b.namespacesByLabel == nil {
-		b.namespacesByLabel = map[label][]string{}
-		for l := range b.classesByLabel {
-			b.namespacesByLabel[l.label] = append(b.namespacesByLabel[l.label], l.namespace)
-		}
-	}
-	fewest := namespaces
-	for l := range requiredLabels(selector) {
-		if having := b.namespacesByLabel[l]; len(having) < len(fewest) {
-			fewest = having
-		}
-	}
-	return slices.DeleteFunc(slices.Sorted(slices.Values(fewest)), func(name string) bool {
-		_, found := slices.BinarySearch(namespaces, name)
-		return !found
-	})
 }
 
 func (b *builder) candidateClasses(selector *metav1.LabelSelector, namespace string) []*Class {
@@ -185,39 +182,6 @@ func (b *builder) tallyOf(g *group) TallyID {
 		}
 	}
 	return g.tally
-}
-
-// termScope returns the namespaces in which an affinity term of c looks for pods.
-func (b *builder) termScope(c *Class, term *corev1.PodAffinityTerm) scope {
-	selector := term.NamespaceSelector
-	if selector == nil && len(term.Namespaces) == 0 {
-		return onlyIn(c.Namespace)
-	}
-	c.Doubts |= doubtIf(selector != nil && !selectsAll(selector) && !b.coverage.Listed(object.Namespaces), DoubtNamespaces)
-	return memo(&b.scopes, keyOf(&corev1.PodAffinityTerm{Namespaces: term.Namespaces, NamespaceSelector: selector}), func() scope {
-		namespaces := slices.Clone(term.Namespaces)
-		if selector != nil {
-			namespaces = append(namespaces, b.selectNamespaces(selector)...)
-		}
-		slices.Sort(namespaces)
-		return b.scopeOf(slices.Compact(namespaces))
-	})
-}
-
-func (b *builder) selectNamespaces(selector *metav1.LabelSelector) []string {
-	return memo(&b.namespaceSelections, keyOf(selector), func() []string {
-		matcher, err := metav1.LabelSelectorAsSelector(selector)
-		if err != nil {
-			return nil
-		}
-		return slices.DeleteFunc(slices.Clone(b.namespaces), func(name string) bool {
-			set := labels.Set{corev1.LabelMetadataName: name}
-			if namespace := object.Get[*corev1.Namespace](b.set, object.Namespaces, "", name); namespace != nil {
-				maps.Copy(set, namespace.Labels)
-			}
-			return !matcher.Matches(set)
-		})
-	})
 }
 
 func selectsAll(selector *metav1.LabelSelector) bool {

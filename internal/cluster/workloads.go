@@ -39,8 +39,10 @@ func (f *family) template() object.Template {
 }
 
 func (b *builder) addWorkloads(pods []*object.Pod) {
-	var families map[workloadKey]*family
-	joined := map[*object.Controller]bool{}
+	// Growing these step by step would hash every key several times.
+	guess := len(pods) / 4
+	families, joined := make(map[workloadKey]*family, guess), make(map[*object.Controller]bool, guess)
+	b.classByKey = make(map[classKey]*Class, guess)
 	join := func(l lineage) *family {
 		f := memo(&families, l.workloadKey, func() *family { return &family{workloadKey: l.workloadKey, operated: l.operated, direct: l.direct} })
 		if l.top != nil && !joined[l.top] {

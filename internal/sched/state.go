@@ -111,7 +111,7 @@ func (s *State) restoreNode(n cluster.NodeID) {
 	s.received.Remove(n)
 }
 
-// Expect makes room for more pods in one step, which leaves less garbage than many.
+// Expect makes room for more pods than the cluster's own.
 func (s *State) Expect(pods int) { s.pods = slices.Grow(s.pods, pods) }
 
 // Version changes whenever the state does.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -121,6 +122,10 @@ func (s *Simulator) pin(id cluster.PodID) cluster.NodeID {
 
 // create makes the pod that takes the place of old.
 func (s *Simulator) create(old cluster.PodID) {
+	if len(s.pods) == len(s.c.Pods) { // growing in one step leaves less garbage than many
+		s.pods = slices.Grow(s.pods, s.rivals.Pods)
+		s.placement.Expect(s.rivals.Pods)
+	}
 	source := s.source(old)
 	id := s.placement.AddPod(source.Next)
 	s.pods = append(s.pods, pod{

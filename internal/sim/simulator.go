@@ -138,8 +138,6 @@ func (s *Simulator) play(ctx context.Context, scenario Scenario, order int) (*ru
 func (s *Simulator) playOut(ctx context.Context, scenario Scenario, order int) error {
 	s.reset(scenario, order)
 	s.countRivals()
-	s.pods = slices.Grow(s.pods, s.rivals.Pods)
-	s.placement.Expect(s.rivals.Pods)
 	switch scenario.Mode {
 	case Crash, Fence, Reboot:
 		s.crashNodes(scenario.Nodes)

@@ -1,0 +1,15 @@
+package cluster
+
+import (
+	"flag"
+	"log"
+	"testing"
+)
+
+// TestMain seeds the property tests, so that a run can be repeated. Pass -rapid.seed=0 for a random seed.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		log.Fatal(err)
+	}
+	m.Run()
+}
