@@ -97,6 +97,8 @@ type reader struct {
 	filling *batch
 	batches chan *batch
 	spare   sync.Pool
+	// compacted is where the splitter writes an item.
+	compacted []byte
 	// buffers has one for each level of nesting, and one for the text at the bottom.
 	buffers [MaxNesting + 2]*bufio.Reader
 

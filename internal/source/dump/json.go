@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -160,7 +161,10 @@ func (s *jsonSplitter) items(l *list) error {
 	if kind, ok := s.file.impliedKind(); ok {
 		s.sink.Coverage().MarkListed(kind)
 	}
-	for s.decoder.PeekKind() != ']' && s.ctx.Err() == nil {
+	for begun := false; s.ctx.Err() == nil; begun = true {
+		if s.quickItems(l, begun); s.decoder.PeekKind() == ']' {
+			break
+		}
 		s.source.sinceObject = 0
 		value, err := s.decoder.ReadValue()
 		if err != nil {
@@ -170,4 +174,38 @@ func (s *jsonSplitter) items(l *list) error {
 	}
 	_, err := s.decoder.ReadToken()
 	return err
+}
+
+// quickItems takes the items from under the decoder for as long as they are plain, valid objects. Whatever else
+// comes, faults included, is left to it.
+func (s *jsonSplitter) quickItems(l *list, begun bool) {
+	source, depth := s.source, s.decoder.StackDepth()
+	source.takeBack(s.decoder.UnreadBuffer())
+	for s.ctx.Err() == nil {
+		if source.text.Buffered() < bufferBytes/4 {
+			_, _ = source.text.Peek(bufferBytes) // a read error comes back on the next read
+		}
+		window, _ := source.text.Peek(source.text.Buffered())
+		text, separated := bytes.CutPrefix(bytes.TrimLeft(window, " \t\r\n"), []byte{','})
+		if text = bytes.TrimLeft(text, " \t\r\n"); separated != begun || len(text) == 0 || text[0] != '{' {
+			break
+		}
+		s.compacted = slices.Grow(s.compacted[:0], len(text))
+		read, written, lines := compact(s.compacted[:len(text)], text)
+		if read == 0 {
+			break
+		}
+		source.lines += bytes.Count(window[:len(window)-len(text)], newline)
+		s.emit(item{file: s.file, list: l, line: source.lines + 1}, s.compacted[:written])
+		source.lines, begun = source.lines+lines, true
+		_, _ = source.text.Discard(len(window) - len(text) + read) // it is buffered
+	}
+	// The decoder starts afresh, on text that brings it to the same place in a list.
+	s.decoder.Reset(source, lenientSyntax)
+	if source.preface = []string{1: `[`, 2: `{"":[`}[depth]; begun {
+		source.preface += "{}"
+	}
+	for end := int64(len(source.preface)); s.decoder.InputOffset() < end; {
+		_, _ = s.decoder.ReadToken() // it is valid
+	}
 }

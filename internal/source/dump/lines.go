@@ -20,11 +20,18 @@ type lineCounter struct {
 	lent        int
 	lines       int
 	sinceObject int
+	// preface is read before any more of text.
+	preface string
 	// err is the first failure to read, which the decoder would wrap in words of its own.
 	err error
 }
 
 func (c *lineCounter) Read(p []byte) (int, error) {
+	if c.preface != "" {
+		n := copy(p, c.preface)
+		c.preface = c.preface[n:]
+		return n, nil
+	}
 	c.takeBack(nil)
 	_, err := c.text.Peek(1)
 	if c.sinceObject > MaxObjectBytes {

@@ -9,8 +9,8 @@ import (
 	"github.com/squall-k8s/squall/internal/object"
 )
 
-// sieve copies valid JSON without its white space and without the members that a mesh drops. Nine tenths of a dump
-// are those, and passing over them here costs a small part of what it does in a decoder.
+// sieve copies valid JSON without the members that a mesh drops. Half of a dump is those, and
+// passing over them here costs a small part of what it does in a decoder.
 type sieve struct {
 	text []byte
 	at   int
@@ -171,77 +171,54 @@ func (s *sieve) lift(to action) {
 // quoted steps over a name, or a string that is lifted. One with an escape may be another's spelling.
 func (s *sieve) quoted() []byte {
 	start := s.at
-	if s.skipString() {
-		s.odd = true
-	}
-	return s.text[start:s.at]
+	end, escaped := stringEnd(s.text, start)
+	s.at, s.odd = end, s.odd || escaped
+	return s.text[start:end]
 }
 
 // pass steps over a value, and copies it if told to.
 func (s *sieve) pass(copies bool) {
-	for depth := 0; ; s.skipSpace() {
-		start := s.at
-		switch s.text[s.at] {
-		case '"':
-			s.skipString()
-		case '{', '[':
-			s.at, depth = s.at+1, depth+1
-		case '}', ']':
-			s.at, depth = s.at+1, depth-1
-		case ',', ':':
-			s.at++
+	text, at := s.text, s.at
+	for depth := 0; depth > 0 || at == s.at; {
+		switch c := text[at]; {
+		case c == '"':
+			at, _ = stringEnd(text, at)
+		case c|' ' == '{': // or '['
+			at, depth = at+1, depth+1
+		case c|' ' == '}':
+			at, depth = at+1, depth-1
+		case depth > 0:
+			at++
 		default:
-			for c := s.text[s.at]; c > ' ' && c != ',' && c != '}' && c != ']'; c = s.text[s.at] {
-				s.at++
-			}
-		}
-		if copies {
-			s.out = append(s.out, s.text[start:s.at]...)
-		}
-		if depth == 0 {
-			return
+			at += bytes.IndexAny(text[at:], ",}] \t\r\n")
 		}
 	}
-}
-
-// These look at eight bytes at a time.
-const (
-	ones  = 0x0101010101010101
-	highs = 0x8080808080808080
-)
-
-func (s *sieve) skipSpace() {
-	text, at := s.text, s.at
-	for text[at] <= ' ' {
-		for at++; at+8 <= len(text); at += 8 {
-			if others := binary.LittleEndian.Uint64(text[at:]) ^ ones*' '; others != 0 {
-				at += bits.TrailingZeros64(others) / 8
-				break
-			}
-		}
+	if copies {
+		s.out = append(s.out, text[s.at:at]...)
 	}
 	s.at = at
 }
 
-// skipString reports whether it has an escape.
-func (s *sieve) skipString() (escaped bool) {
-	text, at := s.text, s.at+1
-	for {
+func (s *sieve) skipSpace() {
+	for s.text[s.at] <= ' ' {
+		s.at++
+	}
+}
+
+// stringEnd also reports whether the string that starts at a place has an escape.
+func stringEnd(text []byte, at int) (end int, escaped bool) {
+	for at++; ; at++ {
 		for ; at+8 <= len(text); at += 8 {
-			word := binary.LittleEndian.Uint64(text[at:])
-			quotes, escapes := word^ones*'"', word^ones*'\\'
-			if found := ((quotes-ones)&^quotes | (escapes-ones)&^escapes) & highs; found != 0 {
+			if found := quotesAndBackslashes(binary.LittleEndian.Uint64(text[at:])) & highs; found != 0 {
 				at += bits.TrailingZeros64(found) / 8
 				break
 			}
 		}
 		switch text[at] {
 		case '"':
-			s.at = at + 1
-			return escaped
+			return at + 1, escaped
 		case '\\':
 			at, escaped = at+1, true
 		}
-		at++
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 const (
 	sniffBytes  = 4096
-	bufferBytes = 64 << 10
+	bufferBytes = 512 << 10
 )
 
 var (
