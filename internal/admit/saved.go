@@ -28,6 +28,7 @@ func (in *Input) Saved() *object.Set {
 			in.Coverage().Report(problemWith(key.kind, key.Key, last.origin, errUnapplied))
 		}
 	}
+	in.objects = nil // the set lies within in, and would keep them all in memory
 	return &in.set
 }
 

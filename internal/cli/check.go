@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -117,14 +118,16 @@ func (a *app) checkModel(ctx context.Context, m *model, options check.Options) (
 	progress := a.newProgress()
 	defer progress.clear()
 	options.Progress = func(done, total int) { progress.show(fmt.Sprintf("simulating: %d of %d failures", done, total)) }
+	var search sync.WaitGroup
+	if m.objects != nil {
+		search.Go(func() { options.Hidden = hidden.Find(hidden.Input{Objects: m.objects, Profiles: m.Declared.Profiles}) })
+	}
 	var err error
-	if options.Coverage, err = m.assessBackups(); err != nil {
+	options.Coverage, err = m.assessBackups()
+	if search.Wait(); err != nil {
 		return nil, err
 	}
-	if m.objects != nil {
-		options.Hidden = hidden.Find(hidden.Input{Objects: m.objects, Profiles: m.Declared.Profiles})
-		m.objects = nil // a large cluster's memory is better spent on simulating
-	}
+	m.objects = nil // a large cluster's memory is better spent on simulating
 	planned := options
 	planned.Stranded = m.Stranded
 	for _, value := range m.unused {

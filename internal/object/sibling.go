@@ -65,7 +65,9 @@ func ownOf(p *corev1.Pod) Own {
 func podDigest(p *corev1.Pod) uint32 {
 	common, own := *p, ownOf(p)
 	if new(Own).Give(&common); ownerOf(p).Is(DaemonSets) {
-		common.Spec.Affinity = nil
+		if common.Spec.Affinity = p.Spec.Affinity.DeepCopy(); takeDaemonNode(&common.Spec) != own.Node {
+			common.Spec.Affinity = p.Spec.Affinity
+		}
 	}
 	encoded, _ := common.Marshal() // the generated encoder has no failing path
 	return crc32.ChecksumIEEE(encoded) ^ own.digest()
