@@ -124,7 +124,7 @@ func (r *reader) quickPod(s *sieve) (obj object.Object, added bool) {
 	if json.Unmarshal(s.out[:end], pod, r.options) != nil || s.own.Name == "" {
 		return nil, false
 	}
-	if s.own.Give(pod); !takesSiblings || pod.Namespace == "" || pod.Spec.NodeName == "" || metav1.GetControllerOfNoCopy(pod) == nil {
+	if s.own.Give(pod); !takesSiblings || pod.Namespace == "" || key == nil || metav1.GetControllerOfNoCopy(pod) == nil {
 		return pod, false
 	}
 	first, err := sink.AddFirst(pod)
@@ -135,17 +135,19 @@ func (r *reader) quickPod(s *sieve) (obj object.Object, added bool) {
 }
 
 // siblingKey is equal for pods that differ only in their object.Own, and in the node that their affinity names.
-// It is nil for a pod with no node.
+// It is nil for a pod with no node, or whose affinity may name another.
 func (s *sieve) siblingKey() []byte {
-	const pin = `"key":"metadata.name","operator":"In","values":["`
-	end := len(s.out)
-	at := bytes.Index(s.out, []byte(pin)) + len(pin)
+	const fields, pin = `"matchFields":`, `[{"key":"metadata.name","operator":"In","values":["`
+	end, at := len(s.out), bytes.Index(s.out, []byte(fields))
 	switch {
 	case s.own.Node == "":
 		return nil
-	case at < len(pin) || !bytes.HasPrefix(s.out[at:], []byte(s.own.Node+`"]`)):
+	case at < 0:
 		return s.out
+	case !bytes.HasPrefix(s.out[at:], []byte(fields+pin+s.own.Node+`"]`)):
+		return nil
 	}
+	at += len(fields + pin)
 	s.out = append(append(append(s.out, s.out[:at]...), 0), s.out[at+len(s.own.Node):end]...)
 	return s.out[end:]
 }

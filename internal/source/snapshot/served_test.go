@@ -1,6 +1,7 @@
 package snapshot_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -29,6 +30,7 @@ func TestTheQuickReaderKeepsAllThatTrimDoes(t *testing.T) {
 			objects = siblings(objects[0].(*corev1.Pod), random)
 		}
 		var source []byte
+		var items [][]byte
 		want := new(object.Set)
 		for _, obj := range objects {
 			text, err := json.Marshal(obj, jsonv1.DefaultOptionsV1(), jsontext.Multiline(true))
@@ -37,6 +39,10 @@ func TestTheQuickReaderKeepsAllThatTrimDoes(t *testing.T) {
 				t.Fatalf("%v, in %s", err, text)
 			}
 			source = append(source, text...)
+			items = append(items, text)
+		}
+		if rapid.Bool().Draw(t, "list") { // whose items are compacted first
+			source = fmt.Appendf(nil, `{"kind":"List","apiVersion":"v1","items":[%s],"metadata":{}}`, bytes.Join(items, []byte(",")))
 		}
 		if diff := cmp.Diff(modelOf(want), modelOf(read(t, source, new(object.Set))), cmpopts.EquateEmpty()); diff != "" {
 			t.Fatalf("-decoded +read:\n%s", diff)
