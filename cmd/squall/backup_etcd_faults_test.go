@@ -224,7 +224,9 @@ func TestEtcdVerifyFallsBackAndCleansUp(t *testing.T) {
 
 	// A name counts for nothing once other bytes are under it.
 	u.ok(os.WriteFile(older, u.soundSnapshot(), 0o600))
-	u.run("verify "+older+" --rpo 1d", 1, "by the newest object in it")
+	for range 2 {
+		u.run("verify "+older+" --rpo 1d", 1, "by the newest object in it")
+	}
 
 	u.ok(os.Mkdir(filepath.Join(u.dir, "k3s"), 0o700))
 	u.ok(os.Rename(older, filepath.Join(u.dir, "k3s", "etcd-snapshot-server-1740823200")))

@@ -94,7 +94,11 @@ func (a *app) noteSnapshots(ctx context.Context, s *etcdStorage, ledgers []etcd.
 // untilInterrupted ends at a signal or after limit, unless that is 0, so that deferred clean-ups run. A second signal
 // ends the process at once.
 func untilInterrupted(ctx context.Context, limit time.Duration, flag string) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // asking for it would undo nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, signals...)
 	context.AfterFunc(ctx, stop)
 	if limit <= 0 {
 		return ctx, stop

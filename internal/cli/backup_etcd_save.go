@@ -120,7 +120,7 @@ func (a *app) runEtcdSave(ctx context.Context, destination string, options *etcd
 	}
 	if options.Known = new(record.Record); place.Name != "" {
 		// A record that cannot be read must not stop a backup. It is told of afterwards.
-		options.Known, _ = ledgers[len(ledgers)-1].Current(ctx)
+		options.Known, _ = etcd.Known(ctx, ledgers)
 	}
 	// Sweeping comes first, as what it clears may be what fills the disk.
 	swept, unswept := etcd.Sweep(ctx, place)
@@ -136,7 +136,7 @@ func (a *app) runEtcdSave(ctx context.Context, destination string, options *etcd
 	for _, warning := range report.EtcdSaveWarnings(saved) {
 		a.warn(warning)
 	}
-	result := report.EtcdSave{Saved: saved, Swept: swept, Destination: place.String()}
+	result := report.EtcdSave{Saved: saved, Swept: swept, Destination: place.String(), S3: options.s3}
 	if options.keep > 0 {
 		if result.Pruned, err = etcd.Prune(ctx, place.Store, saved, options.keep, ledgers); err != nil {
 			err = fmt.Errorf("the snapshot was saved, but pruning stopped: %w", err)

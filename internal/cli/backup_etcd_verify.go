@@ -80,14 +80,14 @@ func (a *app) runEtcdVerify(ctx context.Context, source string, options *etcdVer
 	if err != nil {
 		return err
 	}
-	options.Known, _ = ledgers[len(ledgers)-1].Read(ctx) // it only helps with dates, and an error is told of afterwards
+	options.Known, _ = etcd.Known(ctx, ledgers) // it only helps with dates, and an error is told of afterwards
 	progress := a.newProgress()
 	options.Progress = progress.ofSnapshot
 	verification, err := etcd.Verify(ctx, place, options.VerifyOptions)
 	if progress.clear(); err != nil {
 		return fmt.Errorf("%w\nthis says nothing of whether the snapshot is good", cmp.Or(context.Cause(ctx), err))
 	}
-	result := report.EtcdVerification{Verification: verification, S3Endpoint: options.s3.Endpoint}
+	result := report.EtcdVerification{Verification: verification, S3: options.s3}
 	// --keep needs the record beside squall's snapshots. Another tool's directory need not be written to.
 	if len(ledgers) > 1 && !slices.ContainsFunc(verification.Entries(), func(s record.Snapshot) bool { return s.Cluster != "" }) {
 		ledgers = ledgers[1:]

@@ -1,10 +1,10 @@
 package report
 
 import (
-	"path"
 	"strings"
 
 	"github.com/squall-k8s/squall/internal/backup/etcd"
+	"github.com/squall-k8s/squall/internal/backup/store"
 )
 
 // restoreStep is a sentence, and the commands that it is about.
@@ -16,7 +16,7 @@ type restoreStep struct {
 func (v *EtcdVerification) restoreSteps() (steps []restoreStep) {
 	fetch, restore := v.restoreCommands()
 	if len(fetch) > 0 {
-		steps = append(steps, restoreStep{"Get the plain snapshot, in a directory that only you can read:", fetch})
+		steps = append(steps, restoreStep{"Get the plain snapshot, as a file that only you can read:", fetch})
 	}
 	say := "Stop every API server and etcd member, run " + choose(len(restore) > 1, "on each member its own line", "this") + ", and start etcd on the new directory."
 	return append(steps, restoreStep{say + choose(len(v.Best.Contents.Members) > 0, " Names and URLs are as the snapshot has them.", ""), restore})
@@ -27,13 +27,17 @@ func (v *EtcdVerification) restoreCommands() (fetch, restore []string) {
 	t, file := v.Best, v.Best.Where
 	if strings.HasPrefix(file, "s3://") {
 		file = "./" + t.Name
-		fetch = append(fetch, "aws s3 cp "+shellWord(t.Where)+" "+shellWord(file)+choose(v.S3Endpoint == "", "", " --endpoint-url "+shellWord(v.S3Endpoint)))
+		fetch = append(fetch, "aws s3 cp "+shellWord(t.Where)+" "+shellWord(file)+s3Flags(t.Where, v.S3, "--endpoint-url", "--region", "--ca-bundle"))
 	} else if strings.HasPrefix(file, "-") {
 		file = "./" + file
 	}
 	if len(t.Layers) > 0 {
-		plainFile := choose(path.Base(file) == "snapshot.db", "unpacked.db", "snapshot.db")
-		fetch, file = append(fetch, unpackCommand(file, t.Layers)+" > "+plainFile), plainFile
+		// The name is one that no snapshot of the user's has, as the shell would overwrite that.
+		plainFile := "./" + t.Name + ".unpacked"
+		fetch, file = append(fetch, unpackCommand(file, t.Layers)+" > "+shellWord(plainFile)), plainFile
+	}
+	if len(fetch) > 0 {
+		fetch = append([]string{"umask 077"}, fetch...)
 	}
 	// Without the bump, controllers keep caches from a later revision than etcd's, and never hear of the change.
 	command := "etcdutl snapshot restore " + shellWord(file) + choose(t.Hash == "", " --skip-hash-check", "") +
@@ -52,6 +56,19 @@ func (v *EtcdVerification) restoreCommands() (fetch, restore []string) {
 		restore = []string{command}
 	}
 	return fetch, restore
+}
+
+// s3Flags passes the user's flags on to a printed command, which without them would go to Amazon.
+func s3Flags(location string, options store.S3Options, endpoint, region, caCert string) (text string) {
+	if options.Endpoint != "" && !strings.Contains(options.Endpoint, "://") {
+		options.Endpoint = "https://" + options.Endpoint
+	}
+	for _, flag := range [][2]string{{endpoint, options.Endpoint}, {region, options.Region}, {caCert, options.CACert}} {
+		if flag[1] != "" && strings.HasPrefix(location, "s3://") {
+			text += " " + flag[0] + " " + shellWord(flag[1])
+		}
+	}
+	return text
 }
 
 func unpackCommand(file string, layers []etcd.Layer) string {

@@ -6,12 +6,14 @@ import (
 	"time"
 
 	"github.com/squall-k8s/squall/internal/backup/etcd"
+	"github.com/squall-k8s/squall/internal/backup/store"
 )
 
 // EtcdSave is what `backup etcd save` has done.
 type EtcdSave struct {
 	*etcd.Saved
 	Destination string
+	S3          store.S3Options
 	Pruned      etcd.Pruned
 	// Swept counts the unfinished files of earlier runs that were removed.
 	Swept int
@@ -41,13 +43,14 @@ func (s *EtcdSave) Text(w io.Writer, style Style) error {
 	if n := len(s.Pruned.Removed); n > 0 {
 		p.sentence(plain, "  ", "Pruned "+counted(n, "snapshot")+": "+some(s.Pruned.Removed, 3))
 	}
-	if s.Pruned.Verified != "" {
-		p.sentence(plain, "  ", "Kept "+s.Pruned.Verified+", the newest that verified.")
+	if len(s.Pruned.Verified) > 0 {
+		p.sentence(plain, "  ", "Kept "+some(s.Pruned.Verified, 2)+", the newest that verified.")
 	}
 	if len(s.Pruned.Ahead) > 0 {
 		p.sentence(yellow, "  ", "Kept "+some(s.Pruned.Ahead, 3)+", with a later time or revision than this one. Has the clock gone back, or has etcd lost data?")
 	}
-	p.line(piece{faint, "To prove that it restores: " + p.Program + " backup etcd verify " + shellWord(s.Destination)})
+	p.line(piece{faint, "To prove that it restores: " + p.Program + " backup etcd verify " + shellWord(s.Destination) +
+		s3Flags(s.Destination, s.S3, "--s3-endpoint", "--s3-region", "--s3-cacert")})
 	return p.flush()
 }
 
@@ -74,7 +77,7 @@ func (s *EtcdSave) JSON(w io.Writer) error {
 		Healthy       bool      `json:"healthy"`
 		Skipped       []skipped `json:"skipped"`
 		Pruned        []string  `json:"pruned"`
-		KeptVerified  string    `json:"keptVerified,omitempty"`
+		KeptVerified  []string  `json:"keptVerified,omitempty"`
 		KeptAhead     []string  `json:"keptAhead,omitempty"`
 		Swept         int       `json:"swept"`
 		Record        string    `json:"record,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/squall-k8s/squall/internal/backup/etcd"
+	"github.com/squall-k8s/squall/internal/backup/store"
 )
 
 const snapshotKindsShown = 8
@@ -16,8 +17,7 @@ type EtcdVerification struct {
 	*etcd.Verification
 	// Record is where it is noted, or "".
 	Record string
-	// S3Endpoint is that of the flag, for the command that downloads the snapshot.
-	S3Endpoint string
+	S3     store.S3Options
 }
 
 // Text writes it for people.

@@ -62,9 +62,10 @@ func (v *verifier) date(t *Trial) {
 	saved := slices.IndexFunc(v.Known.Snapshots, func(s record.Snapshot) bool {
 		return s.Saved && s.Hash == t.Hash && s.TakenAt.Before(v.result.At.Add(clockSkew))
 	})
-	if known := v.Known.Find("", t.Name); t.Basis == FromOwnName && known != nil && known.Hash != "" && known.Hash != t.Hash {
-		// Another snapshot has been put under the name.
-		t.TakenAt, t.Basis = t.Modified.UTC(), FromFileTime
+	if known := v.Known.Find("", t.Name); t.Basis == FromOwnName && known != nil &&
+		(known.Hash != "" && known.Hash != t.Hash || !known.TakenAt.Equal(t.TakenAt)) {
+		// Another snapshot has been put under the name, as this verification or an earlier one has found.
+		t.TakenAt, t.Basis, t.dated = t.Modified.UTC(), FromFileTime, false
 	}
 	switch {
 	case t.Basis == FromOwnName:
@@ -74,6 +75,9 @@ func (v *verifier) date(t *Trial) {
 		t.TakenAt, t.Basis = t.Contents.Heartbeat, FromHeartbeat
 	case t.Basis == FromFileTime && !t.Contents.Stamp.IsZero():
 		t.TakenAt, t.Basis = t.Contents.Stamp, FromStamp
+	case t.Basis == FromName && t.TakenAt.Sub(t.Modified) > clockSkew && t.TakenAt.Sub(t.Modified) <= widestZone+clockSkew:
+		// It was not taken after it was written, so its name is in a local time.
+		t.TakenAt, t.Basis = t.Modified.UTC(), FromFileTime
 	}
 }
 
@@ -99,7 +103,11 @@ func olderThan(damaged, best *Trial) bool {
 	return damaged.TakenAt.AddDate(0, 0, 1).Before(best.TakenAt)
 }
 
-func isSomethingElse(t *Trial) bool {
+// isSomethingElse reports whether nothing says that a file with no snapshot in it was meant to hold one.
+func (v *verifier) isSomethingElse(t *Trial) bool {
 	sizedAsSnapshot := t.Size > 16<<10 && t.Size%4096 == sha256.Size
-	return (t.Damage.Kind == record.NotSnapshot || t.Damage.Kind == record.Empty) && !namedAsSnapshot(t.Name) && !sizedAsSnapshot
+	known := v.Known.Find("", t.Name)
+	wasSnapshot := known != nil && known.Revision > 0
+	inSeries := v.result.Best != nil && namedAlike(t.Name, v.result.Best.Name)
+	return (t.Damage.Kind == record.NotSnapshot || t.Damage.Kind == record.Empty) && !namedAsSnapshot(t.Name) && !sizedAsSnapshot && !wasSnapshot && !inSeries
 }

@@ -44,8 +44,8 @@ func absolute(s store.Store) string {
 
 func (l Ledger) String() string { return l.record.String() }
 
-// Read returns the record as it is stored. It is empty if there is none, and after an error.
-func (l Ledger) Read(ctx context.Context) (*record.Record, error) {
+// read returns the record as it is stored. It is empty if there is none, and after an error.
+func (l Ledger) read(ctx context.Context) (*record.Record, error) {
 	text, err := store.Read(ctx, l.record.Store, l.record.Name, record.MaxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return new(record.Record), nil
@@ -59,9 +59,28 @@ func (l Ledger) Read(ctx context.Context) (*record.Record, error) {
 	return r, nil
 }
 
-// Current is Read, with the files that have been removed marked so.
-func (l Ledger) Current(ctx context.Context) (*record.Record, error) {
-	r, err := l.Read(ctx)
+// Known joins the ledgers of one store, as if all were kept beside it. With an error comes what could be read.
+func Known(ctx context.Context, ledgers []Ledger) (known *record.Record, failed error) {
+	known = new(record.Record)
+	for _, l := range ledgers {
+		r, err := l.current(ctx)
+		failed = cmp.Or(failed, err)
+		for _, s := range r.Snapshots {
+			switch s.In {
+			case l.in:
+				s.In = ""
+			case "":
+				s.In = absolute(l.record.Store)
+			}
+			known.Snapshots = append(known.Snapshots, s)
+		}
+	}
+	return known, failed
+}
+
+// current is read, with the files that have been removed marked so.
+func (l Ledger) current(ctx context.Context) (*record.Record, error) {
+	r, err := l.read(ctx)
 	if err != nil || len(r.Snapshots) == 0 {
 		return r, err
 	}
@@ -83,7 +102,7 @@ func reconcile(r *record.Record, in string, files []store.File) {
 // Note adds to the record. It leaves alone one that it cannot read.
 func (l Ledger) Note(ctx context.Context, snapshots ...record.Snapshot) error {
 	defer l.record.Lock()()
-	r, err := l.Current(ctx)
+	r, err := l.current(ctx)
 	if err != nil || len(r.Snapshots)+len(snapshots) == 0 {
 		return err
 	}

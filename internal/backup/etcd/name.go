@@ -19,6 +19,7 @@ var (
 	// k3s and RKE2 end a name with Unix seconds. OpenShift, RKE, talos-backup and most scripts write a date and a time.
 	unixInName = regexp.MustCompile(`[-_.](1[4-9]\d{8})(\.[a-z]|$)`)
 	dateInName = regexp.MustCompile(`(?:^|\D)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T. ]?(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d))?)?(?:\D|$)`)
+	number     = regexp.MustCompile(`\d+`)
 )
 
 // clusterTag tells clusters apart. etcd's ID alone does not: it follows from the peer URLs, which two clusters on
@@ -78,6 +79,11 @@ func namedAsSnapshot(name string) bool {
 	name = strings.ToLower(unpackedName(name))
 	ending := path.Ext(name)
 	return ending == ".db" || ending == ".snap" || ending == ".snapshot" || strings.HasPrefix(name, "etcd-snapshot-") || strings.HasPrefix(name, "on-demand-")
+}
+
+// namedAlike reports whether two names differ only in their numbers, as those that one script gives do.
+func namedAlike(a, b string) bool {
+	return number.ReplaceAllString(a, "0") == number.ReplaceAllString(b, "0")
 }
 
 // passedOver reports whether a file in a directory is unfinished, or only accompanies a snapshot.

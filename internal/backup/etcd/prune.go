@@ -15,8 +15,8 @@ import (
 // Pruned is what Prune has done.
 type Pruned struct {
 	Removed []string
-	// Verified is the newest snapshot that has restored, if it was kept for that alone.
-	Verified string
+	// Verified were kept only for being the newest to have restored, under their own name or another.
+	Verified []string
 	// Ahead were kept since they have a later time or revision than the new one, so that it does not stand in for them.
 	Ahead []string
 }
@@ -25,17 +25,9 @@ type Pruned struct {
 // It removes nothing unless it can read every ledger.
 func Prune(ctx context.Context, s store.Store, saved *Saved, keep int, ledgers []Ledger) (pruned Pruned, err error) {
 	defer s.Lock()()
-	known := map[string]record.Snapshot{}
-	for _, ledger := range ledgers {
-		r, err := ledger.Read(ctx)
-		if err != nil {
-			return pruned, err
-		}
-		for _, entry := range r.Snapshots {
-			if entry.In == ledger.in && !entry.VerifiedAt.Before(known[entry.Name].VerifiedAt) {
-				known[entry.Name] = entry
-			}
-		}
+	known, err := Known(ctx, ledgers)
+	if err != nil {
+		return pruned, err
 	}
 	files, err := s.List(ctx)
 	if err != nil {
@@ -53,18 +45,29 @@ func Prune(ctx context.Context, s store.Store, saved *Saved, keep int, ledgers [
 }
 
 // planPruning lists the newest first. A snapshot that is known to be damaged takes none of the places.
-func planPruning(files []store.File, known map[string]record.Snapshot, saved *record.Snapshot, keep int) (plan Pruned) {
+func planPruning(files []store.File, known *record.Record, saved *record.Snapshot, keep int) (plan Pruned) {
+	entries, restored := map[string]record.Snapshot{}, map[string]bool{}
+	for _, entry := range known.Snapshots {
+		if entry.In == "" && !entry.VerifiedAt.Before(entries[entry.Name].VerifiedAt) {
+			entries[entry.Name] = entry
+		}
+		if entry.Restored() && entry.Hash != "" && !ownName.MatchString(entry.Name) {
+			restored[entry.Hash] = true
+		}
+	}
 	slices.SortFunc(files, func(a, b store.File) int { return strings.Compare(b.Name, a.Name) })
-	kept, verified := 1, false
+	kept, verified, linked := 1, false, false
 	for _, file := range files {
 		taken, cluster, own := parseOwnName(file.Name)
 		if !own || cluster != saved.Cluster || file.Name == saved.Name {
 			continue
 		}
-		entry := known[file.Name]
+		entry := entries[file.Name]
 		whole := entry.Damage == "" && file.Size%sectorBytes == sha256.Size
-		newestVerified := !verified && whole && entry.Restored()
-		verified = verified || newestVerified
+		// One that restored under another name may have done so through a link, such as latest.db. But that may have been
+		// a copy, so it does not stand in for an older one that restored itself.
+		newestVerified := !verified && whole && (entry.Restored() || !linked && restored[entry.Hash])
+		verified, linked = verified || whole && entry.Restored(), linked || newestVerified
 		switch {
 		case taken.After(saved.TakenAt) || whole && entry.Revision > saved.Revision:
 			plan.Ahead = append(plan.Ahead, file.Name)
@@ -72,7 +75,7 @@ func planPruning(files []store.File, known map[string]record.Snapshot, saved *re
 			kept++
 		case kept < keep:
 		case newestVerified:
-			plan.Verified = file.Name
+			plan.Verified = append(plan.Verified, file.Name)
 		default:
 			plan.Removed = append(plan.Removed, file.Name)
 		}

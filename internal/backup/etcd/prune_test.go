@@ -48,7 +48,12 @@ func TestPruningKeepsItsPromises(t *testing.T) {
 			}
 		}
 		keep := rapid.IntRange(1, 5).Draw(t, "keep")
-		removed := planPruning(rapid.Permutation(files).Draw(t, "listing"), known, saved, keep).Removed
+		var r record.Record
+		for name, entry := range known {
+			entry.Name = name
+			r.Snapshots = append(r.Snapshots, entry)
+		}
+		removed := planPruning(rapid.Permutation(files).Draw(t, "listing"), &r, saved, keep).Removed
 		for _, name := range untouchable {
 			if slices.Contains(removed, name) {
 				t.Fatalf("removed %s", name)
@@ -60,4 +65,23 @@ func TestPruningKeepsItsPromises(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestPruningKeepsWhatVerifiedUnderAnotherName(t *testing.T) {
+	const ours = "aaaaaaaaaaaa"
+	now := time.Date(2026, 1, 10, 0, 0, 0, 0, time.UTC)
+	name := func(hours int) string { return snapshotName(now.Add(-time.Duration(hours)*time.Hour), ours) }
+	var files []store.File
+	for hours := range 6 {
+		files = append(files, store.File{Name: name(hours), Size: 20512})
+	}
+	known := &record.Record{Snapshots: []record.Snapshot{
+		{Name: name(2), Hash: "2"}, {Name: "latest.db", Hash: "2", VerifiedAt: now},
+		{Name: name(3), Hash: "3"}, {Name: "monthly.db", Hash: "3", VerifiedAt: now},
+		{Name: name(4), Hash: "4", VerifiedAt: now},
+	}}
+	plan := planPruning(files, known, &record.Snapshot{Name: name(0), Cluster: ours, TakenAt: now}, 1)
+	if !slices.Equal(plan.Removed, []string{name(1), name(3), name(5)}) || !slices.Equal(plan.Verified, []string{name(2), name(4)}) {
+		t.Errorf("got %+v", plan)
+	}
 }

@@ -10,10 +10,15 @@ import (
 	"github.com/squall-k8s/squall/internal/backup/store"
 )
 
-// Survey returns what check goes by. A file is a record, and is taken at its word. In a store, the record is held to
+// Survey returns what check goes by. A record that is named is taken at its word. In a store, the record is held to
 // the files that are there, and a name of squall's counts as a save even if that could leave no record.
+// A snapshot that is named stands for what its store knows of that name.
 func Survey(ctx context.Context, place store.Place, now time.Time) (*record.Record, error) {
-	r, err := LedgerAt(place, place.Store).Read(ctx)
+	only := ""
+	if namedAsSnapshot(place.Name) && !passedOver(place.Name) {
+		only, place.Name = place.Name, ""
+	}
+	r, err := LedgerAt(place, place.Store).read(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +30,8 @@ func Survey(ctx context.Context, place store.Place, now time.Time) (*record.Reco
 		// Each had the size of a snapshot when it got its name.
 		files = slices.DeleteFunc(files, func(file store.File) bool {
 			known := r.Find("", file.Name)
-			return ownName.MatchString(file.Name) && file.Size%sectorBytes != sha256.Size && (known == nil || known.Damage == "")
+			saved := ownName.MatchString(file.Name) || known != nil && known.Saved
+			return saved && file.Size%sectorBytes != sha256.Size && (known == nil || known.Damage == "")
 		})
 		reconcile(r, "", files)
 		for _, file := range files {
@@ -37,7 +43,7 @@ func Survey(ctx context.Context, place store.Place, now time.Time) (*record.Reco
 	// What a wrong clock has dated in the future would pass for fresh until then.
 	latest := now.Add(clockSkew)
 	r.Snapshots = slices.DeleteFunc(r.Snapshots, func(s record.Snapshot) bool {
-		return s.Damage == "" && (s.TakenAt.After(latest) || s.VerifiedAt.After(latest))
+		return only != "" && s.Name != only || s.Damage == "" && (s.TakenAt.After(latest) || s.VerifiedAt.After(latest))
 	})
 	return r, nil
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 
 	"github.com/squall-k8s/squall/internal/backup/record"
 )
@@ -168,7 +169,11 @@ func (u *unpacker) unwrap(packing Packing, in io.Reader, each func(inner io.Read
 	case Bzip2:
 		return each(bzip2.NewReader(in), "")
 	case XZ:
-		return u.unwrapXZ(in, each)
+		inner, err := xz.NewReader(in)
+		if err != nil {
+			return err
+		}
+		return each(inner, "")
 	case Zip:
 		return u.unwrapZip(in, each)
 	}

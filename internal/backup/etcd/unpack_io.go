@@ -2,13 +2,11 @@ package etcd
 
 import (
 	"archive/zip"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 
 	"github.com/squall-k8s/squall/internal/backup/store"
 )
@@ -52,47 +50,17 @@ func noRoom(err error) error {
 	return fmt.Errorf("%w\nthe trial restore needs room for twice the snapshot; --temp-dir moves it", err)
 }
 
-// unwrapXZ runs the xz program, as Go's library has no reader for the format.
-func (u *unpacker) unwrapXZ(in io.Reader, each func(io.Reader, string) error) error {
-	packed, _, err := u.spool(in)
-	if err != nil {
-		return err
-	}
-	defer store.Release(packed)
-	ctx, cancel := context.WithCancel(u.ctx)
-	defer cancel()
-	var complaint bytes.Buffer
-	xz := exec.CommandContext(ctx, "xz", "--decompress", "--stdout")
-	xz.Stdin, xz.Stderr, xz.Env = packed, &complaint, []string{"LC_ALL=C"}
-	inner, err := xz.StdoutPipe()
-	if err == nil {
-		err = xz.Start()
-	}
-	if err != nil {
-		return u.giveUp(fmt.Errorf("a file that is compressed with xz needs the xz program: %w", err))
-	}
-	if err = each(inner, ""); err != nil || u.image == nil {
-		cancel()
-	}
-	ended := xz.Wait()
-	switch {
-	case ctx.Err() == nil && !xz.ProcessState.Exited() || exhausted(complaint.String()) != "":
-		return u.giveUp(fmt.Errorf("xz could not finish: %w", ended))
-	case err != nil:
-		return err
-	case xz.ProcessState.Exited() && complaint.Len() > 0:
-		return ended
-	}
-	return nil
-}
-
 // unwrapZip needs a file, as a zip's index is at its end.
 func (u *unpacker) unwrapZip(in io.Reader, each func(io.Reader, string) error) error {
-	file, size, err := u.spool(in)
+	file, err := os.CreateTemp(u.dir, "zip")
+	if err != nil {
+		return u.giveUp(err)
+	}
+	defer store.Release(file)
+	size, err := io.Copy(&watched{u: u, to: file}, in)
 	if err != nil {
 		return err
 	}
-	defer store.Release(file)
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return err
@@ -109,20 +77,4 @@ func (u *unpacker) unwrapZip(in io.Reader, each func(io.Reader, string) error) e
 		}
 	}
 	return nil
-}
-
-// spool returns a temporary copy, to be read from its start.
-func (u *unpacker) spool(in io.Reader) (*os.File, int64, error) {
-	file, err := os.CreateTemp(u.dir, "packed")
-	if err != nil {
-		return nil, 0, u.giveUp(err)
-	}
-	size, err := io.Copy(&watched{u: u, to: file}, in)
-	if err == nil {
-		_, err = file.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		store.Release(file)
-	}
-	return file, size, err
 }

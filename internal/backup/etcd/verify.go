@@ -15,6 +15,8 @@ const (
 	DefaultMaxBytes = 16 << 30
 	// clockSkew is how far in the future a time may be and still be believed.
 	clockSkew = 5 * time.Minute
+	// widestZone is how far a local time can be ahead of UTC.
+	widestZone = 14 * time.Hour
 )
 
 // Step is what a save or a verification is doing.
@@ -133,16 +135,17 @@ func Verify(ctx context.Context, place store.Place, options VerifyOptions) (*Ver
 			if settled = settled || t.dated; v.result.Best == nil || newer(t, v.result.Best) {
 				v.result.Best = t
 			}
-		case place.Name == "" && isSomethingElse(t):
-			v.result.Ignored = append(v.result.Ignored, t.Name)
 		default:
 			damaged = append(damaged, *t)
 		}
 	}
 	for _, t := range damaged {
-		if best := v.result.Best; best != nil && olderThan(&t, best) {
+		switch best := v.result.Best; {
+		case place.Name == "" && v.isSomethingElse(&t):
+			v.result.Ignored = append(v.result.Ignored, t.Name)
+		case best != nil && olderThan(&t, best):
 			v.result.OldDamaged = append(v.result.OldDamaged, t)
-		} else {
+		default:
 			v.result.Damaged = append(v.result.Damaged, t)
 		}
 	}

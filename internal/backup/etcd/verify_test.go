@@ -179,6 +179,25 @@ func TestContentsDateWhatNamesDoNot(t *testing.T) {
 	}
 }
 
+func TestEmptyFileOfASeriesIsDamaged(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "backup-2025-03-01-0600.gz", gzipped(sound()))
+	write(t, dir, "backup-2025-03-02-0600.gz", gzipped(nil))
+	write(t, dir, "pki-2025-03-02-0600.gz", gzipped([]byte("keys")))
+	if v := must(verify(t, dir, VerifyOptions{})); len(v.Damaged) != 1 || !slices.Equal(v.Ignored, []string{"pki-2025-03-02-0600.gz"}) {
+		t.Errorf("got %+v", v)
+	}
+}
+
+func TestNameInLocalTimeMakesNothingYounger(t *testing.T) {
+	written := time.Now().Add(-9 * time.Hour)
+	path := write(t, t.TempDir(), written.UTC().Add(8*time.Hour).Format("etcd-20060102-1504.db"), sound())
+	must(0, os.Chtimes(path, time.Time{}, written))
+	if v := must(verify(t, path, VerifyOptions{RPO: 7 * time.Hour})); !v.TooOld() || v.Age().Round(time.Hour) != 9*time.Hour {
+		t.Errorf("it is %v old", v.Age())
+	}
+}
+
 func TestTimeInName(t *testing.T) {
 	for name, want := range map[string]string{
 		"etcd-snapshot-server-1-1740823200.zip":      "2025-03-01 10:00:00",

@@ -8,9 +8,12 @@ import (
 	"time"
 )
 
+// claimSuffix keeps a user's own file, whose name happens to begin as a claim's does, from being cleared.
+const claimSuffix = ".squall-claim"
+
 // Claim creates a private file that counts as in use until it is closed, or this process dies.
 func Claim(dir, prefix string) (*os.File, error) {
-	file, err := os.CreateTemp(dir, prefix)
+	file, err := os.CreateTemp(dir, prefix+"*"+claimSuffix)
 	if err == nil {
 		lock(file)
 	}
@@ -28,7 +31,7 @@ func Abandoned(dir, prefix string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		entries, _ := os.ReadDir(dir) // what cannot be listed cannot be cleared either
 		for _, entry := range entries {
-			if !strings.HasPrefix(entry.Name(), prefix) || !entry.Type().IsRegular() {
+			if !strings.HasPrefix(entry.Name(), prefix) || !strings.HasSuffix(entry.Name(), claimSuffix) || !entry.Type().IsRegular() {
 				continue
 			}
 			// A new file is empty, and is not locked for an instant.

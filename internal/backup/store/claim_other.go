@@ -8,7 +8,7 @@ import (
 )
 
 // Windows renames no file that a process has open, which stands in for a lock.
-func lock(*os.File) {}
+func lock(*os.File) (busy bool) { return false }
 
 func abandoned(path string, _ fs.FileInfo) bool { return os.Rename(path, path) == nil }
 

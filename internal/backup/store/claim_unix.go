@@ -10,10 +10,9 @@ import (
 	"syscall"
 )
 
-// On a file system with no locks nothing is ever found abandoned, which is the safe side.
-func lock(file *os.File) {
-	for errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX), syscall.EINTR) {
-	}
+// lock does not wait. On a file system with no locks nothing is ever found abandoned, which is the safe side.
+func lock(file *os.File) (busy bool) {
+	return errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }
 
 func abandoned(path string, info fs.FileInfo) bool {

@@ -8,11 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 const (
 	partialPrefix  = ".squall-partial-"
 	writebackBytes = 8 << 20
+	// squall holds a directory's lock for a moment. One that is held longer is another program's, as in `flock DIR squall ...`.
+	lockPatience = 5 * time.Second
 )
 
 // directory is a store on a file system.
@@ -54,7 +57,9 @@ func (d directory) Lock() (unlock func()) {
 	if err != nil {
 		return func() {} // whatever is done under the lock meets the same error
 	}
-	lock(dir)
+	for deadline := time.Now().Add(lockPatience); lock(dir) && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
 	return func() { _ = dir.Close() }
 }
 

@@ -106,7 +106,7 @@ func Destination(location string, many bool, options S3Options) (Place, error) {
 		return Place{Store: directory(location)}, nil
 	}
 	if _, err := os.Stat(filepath.Dir(location)); err != nil {
-		return Place{}, err
+		return Place{}, fmt.Errorf("%w\nmake the directory first; only a name that ends in a slash is made for you", err)
 	}
 	return Place{directory(filepath.Dir(location)), filepath.Base(location)}, nil
 }

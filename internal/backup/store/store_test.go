@@ -7,8 +7,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -68,6 +71,27 @@ func behaves(t *testing.T, s Store) {
 }
 
 func TestDirectory(t *testing.T) { behaves(t, directory(filepath.Join(t.TempDir(), "new"))) }
+
+func TestOnlyClaimsAreAbandoned(t *testing.T) {
+	dir := t.TempDir()
+	must(0, os.WriteFile(filepath.Join(dir, "squall-restore-20260101"), []byte("notes"), 0o600))
+	claim := must(Claim(dir, "squall-restore-"))
+	must(claim.WriteString("1"))
+	must(0, claim.Close())
+	if got := slices.Collect(Abandoned(dir, "squall-restore-")); !slices.Equal(got, []string{claim.Name()}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestLockOfAnotherProgramIsNotWaitedForForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d, began := directory(t.TempDir()), time.Now()
+		defer d.Lock()()
+		if d.Lock()(); runtime.GOOS != "windows" && time.Since(began) < lockPatience {
+			t.Error("it did not wait at all")
+		}
+	})
+}
 
 func TestBucket(t *testing.T) {
 	options := S3Options{Endpoint: "http://" + testcluster.StartMinIO(t, "", "")}
