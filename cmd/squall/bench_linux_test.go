@@ -78,12 +78,14 @@ func buildProgram(b *testing.B) string {
 	return path
 }
 
-func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
-
-func heading(cells ...string) {
-	fmt.Println()
-	row(cells...)
-	fmt.Println("|" + strings.Repeat("---|", len(cells)))
+// table returns what adds a row. It is printed at the end, clear of what go test says of each part.
+func table(b *testing.B, columns ...string) (row func(cells ...string)) {
+	var lines []string
+	row = func(cells ...string) { lines = append(lines, "| "+strings.Join(cells, " | ")+" |") }
+	row(columns...)
+	lines = append(lines, "|"+strings.Repeat("---|", len(columns)))
+	b.Cleanup(func() { fmt.Printf("\n%s\n\n", strings.Join(lines, "\n")) })
+	return row
 }
 
 // BenchmarkTargets prints the first table of docs/speed.md. Each row times squall and its peer in turn.
@@ -91,7 +93,7 @@ func BenchmarkTargets(b *testing.B) {
 	squall, in := buildProgram(b), newInputs(b)
 	check := func(args ...string) cost { return median(b, *runs, squall, append([]string{"check"}, args...)...) }
 	large, manifests, yamlDump := in.path(5000, jsonDump), in.path(500, manifestFile), in.path(500, yamlDump)
-	heading("Work", "squall", "Peer", "Ratio", "Target")
+	row := table(b, "Work", "squall", "Peer", "Ratio", "Target")
 
 	floor, peer := scanCost(b, large)
 	own := check("-f", large)
@@ -133,7 +135,7 @@ func scanCost(b *testing.B, path string) (floor cost, peer string) {
 // BenchmarkGrowth prints the second table: what ten times the input costs each command and format. The large input runs once.
 func BenchmarkGrowth(b *testing.B) {
 	squall, in := buildProgram(b), newInputs(b)
-	heading("Command", "500 nodes", "5,000 nodes", "Time", "Memory")
+	row := table(b, "Command", "500 nodes", "5,000 nodes", "Time", "Memory")
 	for _, command := range []string{
 		"check -f DUMP", "check -f DUMP -o json", "check -f DUMP -o markdown", "check -f DUMP -o sarif", "check -f DUMP -o junit",
 		"check -f DUMP -o prometheus", "check -f DUMP -o html", "check -f MANIFESTS", "simulate replace workers -f DUMP",
@@ -150,6 +152,7 @@ func BenchmarkGrowth(b *testing.B) {
 				times = 1
 			}
 			small, large := at(500, times), at(5000, 1)
+			b.ReportMetric(large.over(small), "x-time")
 			row("`"+strings.Replace(command, " -f DUMP", "", 1)+"`", small.String(), large.String(), fmt.Sprintf("%.1f", large.over(small)), fmt.Sprintf("%.1f", large.peakMiB/small.peakMiB))
 		})
 	}
