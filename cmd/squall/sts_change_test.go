@@ -48,10 +48,18 @@ func changeCases() stsCases {
 			d.showsDocExample(output)
 			d.writesNothing(0, resizeTo("20Gi")...).says("Nothing to do")
 			d.writesNothing(0, "resume", "sts/db").says("nothing to resume")
+			d.writesNothing(0, "resume", "bd").says("nothing to resume", "no such StatefulSet")
 
 			// Its deployer still owns its fields, and its controller still works.
 			d.must(d.apply(d.edited(sized("20Gi"), func(s *appsv1.StatefulSet) { s.Spec.Replicas = new(int32(4)) })))
 			d.settle()
+			d.grown("20Gi")
+		},
+		"idle-partition": func(d *database) {
+			d.start(2, func(s *appsv1.StatefulSet) {
+				s.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(2))}
+			})
+			d.squall(0, resizeTo("20Gi")...)
 			d.grown("20Gi")
 		},
 		"on-delete": func(d *database) {
@@ -146,7 +154,8 @@ func changeCases() stsCases {
 			d.must(d.c.SetResize(d.namespace, "data-db-1", testcluster.Ignored))
 			d.squall(2, resizeTo("20Gi", "--timeout", "1s")...).says("stalled", "data-db-1: asks for 20Gi; waiting for a resizer", "sts resume db")
 			d.refuses(resizeTo("30Gi"), "unfinished")
-			d.refuses([]string{"resume", "db"}, "--yes")
+			d.refuses([]string{"resize", "db", "--size", "20Gi"}, "--yes")
+			d.writesNothing(0, "resume", "db", "--dry-run").says("unfinished change")
 			d.must(d.c.SetResize(d.namespace, "data-db-1", testcluster.Online))
 			d.squall(0, resizeTo("20Gi")...).says("unfinished change")
 			d.grown("20Gi")
@@ -155,14 +164,19 @@ func changeCases() stsCases {
 			d.start(1)
 			d.must(d.c.SetResize(d.namespace, "data-db-0", testcluster.Infeasible))
 			d.squall(2, resizeTo("20Gi")...).says("its driver cannot grow it", testcluster.InfeasibleMessage)
-			d.squall(0, "resume", "db", "--abort", "--yes").says("Gave up")
+			d.squall(0, "resume", "db", "--abort").says("Gave up")
 			d.intact("6Gi")
+			d.squall(0, resizeTo("10Gi")...)
+			d.grown("10Gi")
 		},
 		"offline": func(d *database) {
 			d.start(1)
 			d.must(d.c.SetResize(d.namespace, "data-db-0", testcluster.Offline))
-			d.squall(1, resizeTo("20Gi", "--timeout", "8s")...).says("need a restart of the pod", "1 of 1 pod kept")
+			d.patch("v1", "PersistentVolumeClaim", "data-db-0", `{"spec":{"resources":{"requests":{"storage":"20Gi"}}}}`)
+			d.await("the volume to grow", func() bool { return len(d.claims()[0].Status.AllocatedResourceStatuses) > 0 })
+			d.squall(1, resizeTo("20Gi", "--timeout", "1ms")...).says("need a restart of the pod", "1 of 1 pod kept")
 			d.intact("20Gi")
+			d.squall(1, resizeTo("20Gi", "--timeout", "1ms")...).says("Nothing more to change", "need a restart of the pod")
 		},
 		"newer-journal": func(d *database) {
 			d.start(0)

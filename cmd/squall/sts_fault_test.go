@@ -114,31 +114,25 @@ func quickTimings(retry time.Duration) change.Timings {
 // testEveryFault kills a resize, and fails the API under it, at each of its requests. Each database has a Flux owner to
 // pause and claims that a cascade would delete, grows by 1Gi a case, and must keep its first pods through all of them.
 func testEveryFault(t *testing.T, c *testcluster.Cluster) {
-	const workers = 6
-	queue := make(chan *fault)
+	// The first worker that is ready learns the points, for all of them.
+	var queue chan *fault
+	var learn sync.Once
 	var running sync.WaitGroup
-	for worker := range workers {
+	for worker := range 6 {
 		running.Go(func() {
 			t.Run(fmt.Sprint(worker), func(t *testing.T) {
 				d := newDatabase(t, c, fmt.Sprint("faults-", worker))
 				owner := d.owner("Kustomization", "metadata: {name: apps}\nspec: {path: ./apps}")
-				if worker == 0 {
-					defer close(queue)
-				}
 				d.start(2, fluxMark("kustomize", "apps"), claimsFollow)
-				if worker == 0 {
-					d.offerFaults(queue)
-					return
-				}
 				size := 6
+				if learn.Do(func() { queue, size = d.everyFault() }); queue == nil {
+					return // that worker has failed the test
+				}
 				for f := range queue {
 					if size = d.survive(f, size); t.Failed() {
-						t.Errorf("that was %s at %s", f.kind, f.point)
-						break
+						t.Fatalf("that was %s at %s", f.kind, f.point)
 					}
 					d.asItWas(owner)
-				}
-				for range queue { // so that nobody waits on a worker that has failed
 				}
 			})
 		})
@@ -146,33 +140,37 @@ func testEveryFault(t *testing.T, c *testcluster.Cluster) {
 	running.Wait()
 }
 
-// offerFaults learns the points from a sound run.
-func (d *database) offerFaults(queue chan<- *fault) {
-	sound := &fault{}
-	for i, f := range []*fault{sound, {kind: lossy}} {
-		if result := d.resize(d.changer(quickTimings(time.Minute), f), 7+i); result == nil || result.Outcome != change.Changed || result.Rival != nil {
+// everyFault learns the points from a sound run. It also returns the size that the database has afterwards.
+func (d *database) everyFault() (queue chan *fault, size int) {
+	sound, size := &fault{}, 6
+	for _, f := range []*fault{sound, {kind: lossy}} {
+		size++
+		if result := d.resize(d.changer(quickTimings(time.Minute), f), size); result == nil || result.Outcome != change.Changed || result.Rival != nil {
 			d.t.Fatalf("a run that is %q gave %+v", f.kind, result)
 		}
-		d.grown(fmt.Sprint(7+i, "Gi"))
+		d.grown(fmt.Sprint(size, "Gi"))
 	}
 	if !slices.Contains(sound.points, deleteSet+" #1") || !slices.Contains(sound.points, createSet+" #1") {
 		d.t.Fatalf("the points are %v", sound.points)
 	}
 	d.t.Logf("%d points: %s", len(sound.points), strings.Join(sound.points, "; "))
+	queue = make(chan *fault, 2*len(sound.points))
 	for _, point := range sound.points {
-		for _, kind := range []faultKind{killed, failing} {
-			select {
-			case queue <- &fault{kind: kind, point: point}:
-			case <-time.After(3 * time.Minute):
-				d.t.Fatal("no worker is left")
-			}
-		}
+		queue <- &fault{kind: killed, point: point}
+		queue <- &fault{kind: failing, point: point}
 	}
+	close(queue)
+	return queue, size
 }
 
 // survive returns the size that the database has after the fault and a resume.
 func (d *database) survive(f *fault, size int) int {
-	result := d.resize(d.changer(quickTimings(20*time.Millisecond), f), size+1)
+	// Quick heartbeats are costly, and only their own point needs them.
+	timings := quickTimings(20 * time.Millisecond)
+	if !strings.HasPrefix(f.point, "heartbeat") {
+		timings.Lease = change.DefaultTimings().Lease
+	}
+	result := d.resize(d.changer(timings, f), size+1)
 	journaled := d.hasJournal()
 	if result != nil && !result.Exposed && d.set().DeletionTimestamp != nil {
 		d.t.Error("the run said that the StatefulSet is in place")

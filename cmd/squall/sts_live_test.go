@@ -58,7 +58,7 @@ spec:
 	}
 
 	cases := stsCases{}
-	for _, group := range []stsCases{processCases(), changeCases(), refusalCases(), ownerCases(), windowCases()} {
+	for _, group := range []stsCases{processCases(), changeCases(), refusalCases(), ownerCases(), windowCases(), terminalCases()} {
 		maps.Copy(cases, group)
 	}
 	// Those that wait out a real lease go first.

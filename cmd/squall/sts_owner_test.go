@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
@@ -103,6 +104,9 @@ func ownerCases() stsCases {
 				s.Annotations = map[string]string{"kustomize.toolkit.fluxcd.io/force": "Enabled"}
 			})
 			d.refuses(resizeTo("20Gi"), "force-replaces")
+			d.patchSet(`{"metadata":{"annotations":null}}`)
+			d.settle()
+			d.refuses(d.recreate(ordered), "force-replaces")
 		},
 		"helm-release": func(d *database) {
 			d.owner("HelmRelease", "metadata: {name: db}\nspec: {upgrade: {force: true, remediation: {strategy: uninstall}}}")
@@ -124,6 +128,24 @@ func ownerCases() stsCases {
 			d.patchSet(`{"metadata":{"annotations":{"argocd.argoproj.io/sync-options":null}}}`)
 			d.settle()
 			d.resizePausing(resizeTo("20Gi"), pausedField{app, nil, []string{"spec", "syncPolicy", "automated"}}).says("Argo CD Application argo/argo, path apps/db")
+		},
+		"argo-left-paused": func(d *database) {
+			app := d.owner("Application", "metadata: {name: argo-left-paused}\nspec: {syncPolicy: {automated: {prune: true}, syncOptions: [Force=true]}}")
+			d.start(1, argoMark)
+			d.must(d.c.SetResize(d.namespace, "data-db-0", testcluster.Ignored))
+			d.squall(2, resizeTo("20Gi", "--source", d.file(sized("20Gi")), "--timeout", "1ms")...).says("stays paused")
+			_, undo, _ := strings.Cut(d.squall(0, "resume", "db", "--abort").says("is left paused", "$ kubectl patch").text, "$ ")
+			d.c.Shell(undo)
+			d.asItWas(app)
+		},
+		"helm-not-argo": func(d *database) {
+			d.start(1, claimsFollow, func(s *appsv1.StatefulSet) {
+				s.Labels = map[string]string{"app.kubernetes.io/instance": "shop"}
+				s.Annotations = map[string]string{"meta.helm.sh/release-name": "shop", "meta.helm.sh/release-namespace": s.Namespace}
+			})
+			d.grant("tenant", "- {apiGroups: ['', apps], resources: ['*'], verbs: ['*']}")
+			d.squall(0, resizeTo("20Gi", "--as", "tenant")...).says("from Helm release helm-not-argo/shop")
+			d.grown("20Gi")
 		},
 		"argo-replace": func(d *database) {
 			// Argo CD may be set to track by any label, so its inventory must be enough.

@@ -71,6 +71,12 @@ func refusalCases() stsCases {
 			d.strayClaim("{name: data-db-2, labels: {app: db}}")
 			d.patchSet(`{"metadata":{"finalizers":["example.com/cleanup"]}}`)
 			d.refuses(resizeTo("20Gi"), "2 reasons", "not bound", "data-db-2", "example.com/cleanup")
+
+			d.must(d.c.Client.AppsV1().StatefulSets(d.namespace).Delete(d.t.Context(), "db", metav1.DeleteOptions{}))
+			d.squall(2, resizeTo("20Gi", "-o", "json")...).says(`"cause": "being-deleted"`, "nothing was changed")
+			if writes := d.proxy.takeWrites(); len(writes) > 0 {
+				d.t.Errorf("it sent %v", writes)
+			}
 		},
 		"grown-by-hand": func(d *database) {
 			d.start(1)

@@ -1,17 +1,36 @@
 package main
 
 import (
-	"bytes"
-	"os"
-	"os/exec"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/squall-k8s/squall/internal/testcluster"
 )
+
+// orphan deletes db without its pods, as someone other than squall.
+func (d *database) orphan() {
+	d.must(d.c.Client.AppsV1().StatefulSets(d.namespace).Delete(d.t.Context(), "db", metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))
+	d.awaitGone()
+}
+
+// killedAt leaves the journal of a resize that died at a call, with its lease run out.
+func (d *database) killedAt(call string) {
+	d.resize(d.changer(quickTimings(0), &fault{kind: killed, point: call + " #1"}), 20)
+	d.patch("v1", "Secret", "squall-sts-db", `{"metadata":{"annotations":{"squall/holder":null}}}`)
+}
+
+func (d *database) awaitGone() {
+	d.await("db to go", func() bool {
+		_, err := d.c.Client.AppsV1().StatefulSets(d.namespace).Get(d.t.Context(), "db", metav1.GetOptions{})
+		return apierrors.IsNotFound(err)
+	})
+}
 
 // windowCases have things happen between the delete and the create.
 func windowCases() stsCases {
@@ -50,14 +69,51 @@ func windowCases() stsCases {
 		},
 		"deleted-meanwhile": func(d *database) {
 			d.start(1)
-			sets := d.c.Client.AppsV1().StatefulSets(d.namespace)
-			d.proxy.before("PATCH persistentvolumeclaims/data-db-0", func() {
-				d.must(sets.Delete(d.t.Context(), "db", metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))
-				d.await("it to go", func() bool { _, err := sets.Get(d.t.Context(), "db", metav1.GetOptions{}); return err != nil })
-			})
+			d.proxy.before("PATCH persistentvolumeclaims/data-db-0", d.orphan)
 			d.squall(2, resizeTo("20Gi")...).says("someone else has deleted it")
 			d.squall(0, "resume", "db", "--yes").says("1 of 1 pod kept")
 			d.grown("20Gi")
+		},
+		"deleted-while-stalled": func(d *database) {
+			d.start(1)
+			d.must(d.c.SetResize(d.namespace, "data-db-0", testcluster.Ignored))
+			d.squall(2, resizeTo("20Gi", "--timeout", "1ms")...).says("stalled")
+			d.orphan()
+			d.squall(2, "resume", "db", "--timeout", "1ms").says("stalled", "the StatefulSet is in place")
+			d.must(d.c.SetResize(d.namespace, "data-db-0", testcluster.Online))
+			d.squall(0, "resume", "db")
+			d.grown("20Gi")
+		},
+		"owner-deleted": func(d *database) {
+			gone, stays := d.owner("Widget", "metadata: {name: gone}"), d.create("v1", "ConfigMap", d.namespace, "metadata: {name: stays}")
+			reborn := d.create("v1", "ConfigMap", d.namespace, "metadata: {name: reborn}")
+			d.start(1, claimsFollow, ownedBy(gone), func(s *appsv1.StatefulSet) {
+				for _, owner := range []*unstructured.Unstructured{reborn, stays} {
+					s.OwnerReferences = append(s.OwnerReferences, metav1.OwnerReference{APIVersion: "v1", Kind: "ConfigMap", Name: owner.GetName(), UID: owner.GetUID()})
+				}
+			})
+			d.killedAt(deleteSet)
+			d.awaitGone()
+			for _, owner := range []*unstructured.Unstructured{gone, reborn} {
+				d.must(d.resource(owner.GetAPIVersion(), owner.GetKind(), d.namespace).Delete(d.t.Context(), owner.GetName(), metav1.DeleteOptions{}))
+			}
+			d.create("v1", "ConfigMap", d.namespace, "metadata: {name: reborn}")
+			d.squall(1, "resume", "db").says("Widget owner-deleted/gone was deleted meanwhile", "1 of 1 pod kept")
+			d.grown("20Gi")
+			if owners := d.set().OwnerReferences; len(owners) != 1 || owners[0].UID != stays.GetUID() {
+				d.t.Errorf("its owners are %v", owners)
+			}
+		},
+		"uninstalled": func(d *database) {
+			d.start(1)
+			d.killedAt("PATCH statefulsets/db")
+			d.must(d.c.Client.AppsV1().StatefulSets(d.namespace).Delete(d.t.Context(), "db", metav1.DeleteOptions{}))
+			d.awaitGone()
+			d.squall(2, "resume", "db").says("someone else has deleted it")
+			d.squall(0, "resume", "db", "--abort").says("Gave up")
+			if slices.Contains(d.proxy.takeWrites(), createSet) || d.hasJournal() {
+				d.t.Error("the StatefulSet was brought back, or the journal is left")
+			}
 		},
 		"create-rejected": func(d *database) {
 			d.start(2)
@@ -90,73 +146,6 @@ func windowCases() stsCases {
 			if d.identities()["db-0"] != d.uids["db-0"] || d.set().Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType {
 				d.t.Error("the pod is not safe from a restart")
 			}
-		},
-	}
-}
-
-// signalled runs a resize as a process of its own, and sends it a signal ahead of the last of some calls.
-func (d *database) signalled(signal os.Signal, wantStatus int, calls ...string) printed {
-	d.t.Helper()
-	var output bytes.Buffer
-	args := resizeTo("20Gi")
-	cmd := exec.Command("squall", d.arguments(args)...) // TestMain has put it on PATH
-	cmd.Stdout, cmd.Stderr = &output, &output
-	started := make(chan struct{})
-	act := func() {
-		<-started
-		d.must(cmd.Process.Signal(signal))
-		time.Sleep(300 * time.Millisecond) // for the signal to arrive before the answer
-	}
-	for _, call := range slices.Backward(calls) {
-		next := act
-		act = func() { d.proxy.before(call, next) }
-	}
-	act()
-	d.must(cmd.Start())
-	close(started)
-	_ = cmd.Wait() // the status is checked
-	return d.ended(args, cmd.ProcessState.ExitCode(), wantStatus, output.String())
-}
-
-// processCases use the real program, and its default timings.
-func processCases() stsCases {
-	return stsCases{
-		"sigkill": func(d *database) {
-			d.start(3, claimsFollow)
-			d.signalled(os.Kill, -1, deleteSet, "GET statefulsets/db")
-			begun := time.Now()
-			d.proxy.before(createSet, func() {
-				if took := time.Since(begun); took > 30*time.Second {
-					d.t.Errorf("resume took over after %v", took)
-				}
-			})
-			d.squall(0, "resume", "db", "--yes").says("nothing replaces a pod that dies", "3 of 3 pods kept", "no owner for about")
-			d.grown("20Gi")
-		},
-		"sigint-in-window": func(d *database) {
-			d.start(2)
-			d.signalled(os.Interrupt, 0, deleteSet).says("2 of 2 pods kept")
-			d.grown("20Gi")
-		},
-		"sigint-before": func(d *database) {
-			owner := d.owner("Kustomization", "metadata: {name: apps}\nspec: {path: ./apps}")
-			d.start(1, fluxMark("kustomize", "apps"))
-			d.signalled(os.Interrupt, 2, "PATCH persistentvolumeclaims/data-db-0").says("interrupted", "the StatefulSet is in place")
-			d.asItWas(owner)
-			d.squall(0, "resume", "db", "--yes")
-			d.grown("20Gi")
-		},
-		"two-at-once": func(d *database) {
-			d.start(1)
-			// One has planned before the other begins, and one comes while the other is at work.
-			d.proxy.before("POST secrets", func() {
-				d.proxy.before("PATCH persistentvolumeclaims/data-db-0", func() {
-					d.squall(2, resizeTo("20Gi")...).says("another run of squall is at work", "nothing was changed")
-				})
-				d.squall(0, resizeTo("20Gi")...).says("1 of 1 pod kept")
-			})
-			d.squall(0, resizeTo("20Gi")...).says("Nothing to do")
-			d.grown("20Gi")
 		},
 	}
 }

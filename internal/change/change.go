@@ -58,7 +58,7 @@ func DefaultTimings() Timings {
 	}
 }
 
-// Changer changes StatefulSets in one cluster.
+// Changer changes StatefulSets in one cluster, one at a time.
 type Changer struct {
 	// Progress is told of each step. It is never called while the pods have no owner, when a blocked terminal would cost time.
 	Progress func(Event)
@@ -67,6 +67,8 @@ type Changer struct {
 	dynamic  dynamic.Interface
 	profiles profile.Set
 	timings  Timings
+	// discovered holds the answers of discovery, by path.
+	discovered map[string][]byte
 }
 
 // Event is a step of a run.
@@ -108,5 +110,7 @@ func New(config *rest.Config, profiles profile.Set, timings Timings) (*Changer, 
 	if err != nil {
 		return nil, fmt.Errorf("connect to the cluster: %w", err)
 	}
-	return &Changer{Progress: func(Event) {}, client: client, dynamic: untyped, profiles: profiles.WithBuiltIn(), timings: timings}, nil
+	return &Changer{
+		Progress: func(Event) {}, client: client, dynamic: untyped, profiles: profiles.WithBuiltIn(), timings: timings, discovered: map[string][]byte{},
+	}, nil
 }

@@ -74,7 +74,8 @@ func (c Claim) seen(claim *corev1.PersistentVolumeClaim) Claim {
 	c.Name, c.UID, c.Class, c.Detail = claim.Name, claim.UID, classOf(claim), ""
 	c.Request, c.Capacity = sizeOf(claim), claim.Status.Capacity[corev1.ResourceStorage]
 	switch {
-	case c.Request.Cmp(c.Want) < 0:
+	// A request that the driver has given up on may be lowered, from Kubernetes 1.32. The dry run tells.
+	case c.Request.Cmp(c.Want) < 0, c.Request.Cmp(c.Want) > 0 && c.Capacity.Cmp(c.Want) < 0 && givenUp(claim):
 		c.Growth = ToGrow
 	case c.Capacity.Cmp(c.Want) < 0:
 		c.Growth, c.Detail = progressOf(claim)
@@ -89,9 +90,14 @@ func (c Claim) seen(claim *corev1.PersistentVolumeClaim) Claim {
 	return c
 }
 
+func givenUp(claim *corev1.PersistentVolumeClaim) bool {
+	return claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage] == corev1.PersistentVolumeClaimControllerResizeInfeasible
+}
+
 func progressOf(claim *corev1.PersistentVolumeClaim) (growth Growth, detail string) {
-	// What the status says may be about an earlier, smaller request.
-	if allocated, ok := claim.Status.AllocatedResources[corev1.ResourceStorage]; ok && allocated.Cmp(sizeOf(claim)) < 0 {
+	// What the status says may be about an earlier request: a smaller one, or a larger one that was given up.
+	allocated, ok := claim.Status.AllocatedResources[corev1.ResourceStorage]
+	if order := allocated.Cmp(sizeOf(claim)); ok && (order < 0 || order > 0 && givenUp(claim)) {
 		return Requested, ""
 	}
 	holds := map[corev1.PersistentVolumeClaimConditionType]bool{}
@@ -102,7 +108,7 @@ func progressOf(claim *corev1.PersistentVolumeClaim) (growth Growth, detail stri
 		}
 	}
 	switch status := claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage]; {
-	case status == corev1.PersistentVolumeClaimControllerResizeInfeasible || status == corev1.PersistentVolumeClaimNodeResizeInfeasible:
+	case givenUp(claim) || status == corev1.PersistentVolumeClaimNodeResizeInfeasible:
 		return Infeasible, detail
 	case holds[corev1.PersistentVolumeClaimControllerResizeError] || holds[corev1.PersistentVolumeClaimNodeResizeError]:
 		return Failing, detail

@@ -38,7 +38,8 @@ func (d Difference) IsSize() bool {
 	return d.under(claimTemplatesPath) && strings.HasSuffix(d.Path, sizeSuffix)
 }
 
-func (d Difference) immutable() bool {
+// Immutable reports whether the API server would reject it in an update.
+func (d Difference) Immutable() bool {
 	return slices.ContainsFunc([]string{claimTemplatesPath, "spec.selector", "spec.serviceName", "spec.podManagementPolicy"}, d.under)
 }
 

@@ -68,7 +68,7 @@ func TestResizeChangesOneFieldAndKeepsUnknownOnes(t *testing.T) {
 		if diff := cmp.Diff(want, j.prepared.Object); diff != "" {
 			t.Fatal(diff)
 		}
-		if found := differences(j.original, j.prepared); len(found) != 1 || !found[0].IsSize() || !found[0].immutable() {
+		if found := differences(j.original, j.prepared); len(found) != 1 || !found[0].IsSize() || !found[0].Immutable() {
 			t.Fatalf("the differences are %v", found)
 		}
 	})

@@ -15,16 +15,16 @@ import (
 
 // applicationOf goes by Applications' inventories as well as by the mark: Argo CD can be told to use any label, and charts
 // set the one that it used until 3.0. certain says that the mark is Argo CD's own.
-func (f *finder) applicationOf(ctx context.Context, deployed *unstructured.Unstructured, mark object.Deployer, certain bool) (*deployer, error) {
-	ref, err := f.resolve(ctx, argoGroup, Ref{Kind: Application, Namespace: mark.Namespace, Name: mark.Name})
+func (c *Changer) applicationOf(ctx context.Context, deployed *unstructured.Unstructured, mark object.Deployer, certain bool) (*deployer, error) {
+	ref, err := c.resolve(ctx, argoGroup, Ref{Kind: Application, Namespace: mark.Namespace, Name: mark.Name})
 	if err != nil {
 		return nil, err
 	}
 	unseen := &deployer{Ref: ref}
 	var applications []unstructured.Unstructured
 	if ref.Resource != "" {
-		list, err := fetch(ctx, f.Changer, func() (*unstructured.UnstructuredList, error) {
-			return f.dynamic.Resource(ref.resource()).List(ctx, metav1.ListOptions{})
+		list, err := fetch(ctx, c, func() (*unstructured.UnstructuredList, error) {
+			return c.dynamic.Resource(ref.resource()).List(ctx, metav1.ListOptions{})
 		})
 		switch {
 		case err == nil:
@@ -33,7 +33,7 @@ func (f *finder) applicationOf(ctx context.Context, deployed *unstructured.Unstr
 			return nil, fmt.Errorf("list Applications: %w", err)
 		case mark.Name != "":
 			ref.Namespace = cmp.Or(ref.Namespace, "argocd")
-			if unseen, err = f.read(ctx, argoGroup, ref); err != nil {
+			if unseen, err = c.readOwner(ctx, argoGroup, ref); err != nil {
 				return nil, err
 			} else if unseen.object != nil {
 				applications, unseen = append(applications, *unseen.object), &deployer{Ref: ref}
@@ -56,8 +56,9 @@ func (f *finder) applicationOf(ctx context.Context, deployed *unstructured.Unstr
 		return best, nil
 	case certain:
 		return unseen, nil
-	case unseen.forbidden:
-		// The label may be only a chart's, so this is worth a warning and no refusal.
+	case unseen.forbidden && deployed.GetAnnotations()[helmRelease] == "":
+		// The label may be only a chart's, so this is worth a warning and no refusal. Where Helm itself has installed
+		// the object it is a chart's: Argo CD only renders charts, and leaves no such annotation.
 		return &deployer{Ref: unseen.Ref}, nil
 	}
 	return nil, nil

@@ -28,6 +28,9 @@ type Ref struct {
 	Name       string `json:"name"`
 }
 
+// QualifiedResource returns the name by which kubectl and RBAC know its kind.
+func (r Ref) QualifiedResource() string { return r.resource().GroupResource().String() }
+
 func (r Ref) resource() schema.GroupVersionResource {
 	version, _ := schema.ParseGroupVersion(r.APIVersion) // the server gave it
 	return version.WithResource(r.Resource)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -35,17 +34,19 @@ func (p Pause) sameField(other Pause) bool {
 	return p.Owner == other.Owner && slices.Equal(p.Path, other.Path)
 }
 
-func (c *Changer) setField(ctx context.Context, p Pause, value any, dryRun []string) error {
+// Patch returns the merge patch that gives the field a value. With Before, that undoes the pause.
+func (p Pause) Patch(value any) []byte {
 	for _, key := range slices.Backward(p.Path) {
 		value = map[string]any{key: value}
 	}
-	patch, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
+	patch, _ := json.Marshal(value) // it was decoded from JSON, or is a constant
+	return patch
+}
+
+func (c *Changer) setField(ctx context.Context, p Pause, value any, dryRun []string) error {
 	return c.retry(ctx, func() error {
 		_, err := c.dynamic.Resource(p.Owner.resource()).Namespace(p.Owner.Namespace).
-			Patch(ctx, p.Owner.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: pauseManager, DryRun: dryRun})
+			Patch(ctx, p.Owner.Name, types.MergePatchType, p.Patch(value), metav1.PatchOptions{FieldManager: pauseManager, DryRun: dryRun})
 		return err
 	})
 }
@@ -77,7 +78,7 @@ func (r *run) pause(ctx context.Context, pauses []Pause) error {
 func (r *run) unpause(ctx context.Context) error {
 	for _, p := range slices.Backward(r.journal.Paused) {
 		if p.Guards && r.result.Outcome != Changed && r.result.Outcome != Unchanged {
-			r.result.Notes = append(r.result.Notes, Reason{Cause: LeftPaused, Owner: p.Owner, Subject: strings.Join(p.Path, ".")})
+			r.result.note(Reason{Cause: LeftPaused, Owner: p.Owner, Subject: strings.Join(p.Path, ".")})
 			return nil
 		}
 		owner, err := r.getOwner(ctx, p.Owner)
@@ -85,7 +86,7 @@ func (r *run) unpause(ctx context.Context) error {
 			r.Progress(Event{Step: Unpausing, Object: p.Owner})
 			err = r.setField(ctx, p, p.Before, nil)
 		}
-		if err != nil && !apierrors.IsNotFound(err) {
+		if err != nil && !absent(err) {
 			return fmt.Errorf("unpause %s %s: %w", p.Owner.Kind, p.Owner.Name, err)
 		}
 		r.journal.Paused = r.journal.Paused[:len(r.journal.Paused)-1]

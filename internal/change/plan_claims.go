@@ -47,6 +47,8 @@ func (p *Plan) planTemplate(o *observed, template Template) {
 		record := Claim{Want: template.Want, Mounted: len(users) > 0}.seen(claim)
 		if !belongs(o.live, claim, ordinal, users) {
 			record.Growth = Foreign
+		} else if record.Growth == ToGrow {
+			smallest = &template.Want
 		} else if smallest == nil || record.Request.Cmp(*smallest) < 0 {
 			smallest = &record.Request
 		}
@@ -129,6 +131,9 @@ func (p *Plan) checkClasses(o *observed) {
 func (p *Plan) checkQuotas(o *observed) {
 	more := map[corev1.ResourceName]resource.Quantity{}
 	for _, claim := range p.toGrow() {
+		if claim.Request.Cmp(claim.Want) > 0 {
+			continue // a quota goes on counting what was allocated
+		}
 		for _, name := range []corev1.ResourceName{corev1.ResourceRequestsStorage, corev1.ResourceName(claim.Class + ".storageclass.storage.k8s.io/requests.storage")} {
 			sum := more[name]
 			sum.Add(claim.Want)

@@ -21,10 +21,10 @@ func (p *Plan) planDeployer(o *observed) {
 	}
 	retention := o.stored.Spec.PersistentVolumeClaimRetentionPolicy
 	claimsFollow := retention != nil && retention.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
-	forces := d.forces(o.live)
+	forces := d.forces(o.live, o.stored)
 	switch {
 	case o.source != nil:
-		if paths := pathsOf(differences(o.source.whole, o.stored.whole), Difference.immutable); len(paths) > 0 {
+		if paths := pathsOf(differences(o.source.whole, o.stored.whole), Difference.Immutable); len(paths) > 0 {
 			p.refuse(Reason{Cause: SourceDiffers, Owner: d.Ref, Names: paths})
 		}
 	case p.Request.Source != nil: // the server refused it, and that is a refusal already
@@ -53,7 +53,8 @@ func (p *Plan) planDeployer(o *observed) {
 }
 
 // forces returns the settings by which the deployer answers an immutable field with deletion or replacement.
-func (d *deployer) forces(live *set) (settings []string) {
+// A file may bring one that the live object lacks.
+func (d *deployer) forces(live, stored *set) (settings []string) {
 	var spec map[string]any
 	if d.object != nil {
 		spec, _ = d.object.Object["spec"].(map[string]any)
@@ -65,13 +66,15 @@ func (d *deployer) forces(live *set) (settings []string) {
 	}
 	switch d.Kind {
 	case Application:
-		for _, option := range append(textsAt(spec, "syncPolicy", "syncOptions"), strings.Split(live.Annotations[argoSyncOptions], ",")...) {
+		for _, option := range append(textsAt(spec, "syncPolicy", "syncOptions"), strings.Split(live.Annotations[argoSyncOptions]+","+stored.Annotations[argoSyncOptions], ",")...) {
 			option = strings.TrimSpace(option)
 			add(strings.EqualFold(option, "Replace=true") || strings.EqualFold(option, "Force=true"), option)
 		}
 	case Kustomization:
 		add(spec["force"] == true, "spec.force")
-		add(strings.EqualFold(live.Annotations[fluxForce], "enabled") || strings.EqualFold(live.Labels[fluxForce], "enabled"), fluxForce)
+		for _, marks := range []map[string]string{live.Annotations, live.Labels, stored.Annotations, stored.Labels} {
+			add(strings.EqualFold(marks[fluxForce], "enabled"), fluxForce)
+		}
 	case HelmRelease:
 		add(valueAt(spec, "upgrade", "force") == true, "spec.upgrade.force")
 		add(valueAt(spec, "rollback", "force") == true, "spec.rollback.force")

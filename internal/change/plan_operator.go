@@ -70,7 +70,7 @@ func (p *Plan) planOperator(o *observed) {
 	}
 	pause, pausable := op.pause()
 	resize, recreates := op.profile.Resize, ptr.Deref(op.profile.Recreates, false)
-	others := pathsOf(p.Changes, func(d Difference) bool { return d.immutable() && !d.IsSize() })
+	others := pathsOf(p.Changes, func(d Difference) bool { return d.Immutable() && !d.IsSize() })
 	switch {
 	case len(others) > 0 && recreates:
 		reason.Cause, reason.Names = OperatorReverts, others

@@ -93,7 +93,9 @@ func (p *Plan) checkPods(o *observed) {
 		}
 	}
 
-	if update := live.Spec.UpdateStrategy.RollingUpdate; update != nil && ptr.Deref(update.Partition, 0) > 0 {
+	// A partition that holds nothing back is no rollout: some charts and operators leave one in place between rollouts.
+	holdsBack := len(outdated) > 0 || live.Status.CurrentRevision != live.Status.UpdateRevision
+	if update := live.Spec.UpdateStrategy.RollingUpdate; holdsBack && update != nil && ptr.Deref(update.Partition, 0) > 0 {
 		p.refuse(Reason{Cause: Partition, Have: strconv.Itoa(int(*update.Partition))})
 	} else if len(outdated) > 0 || live.Status.ObservedGeneration < live.Generation {
 		slices.SortFunc(outdated, byOrdinal)

@@ -49,6 +49,7 @@ const (
 	OwnerRunning    Cause = "owner-running"
 	OwnerSyncing    Cause = "owner-syncing"
 	AlreadyPaused   Cause = "already-paused"
+	OwnerGone       Cause = "owner-gone"
 	LeftPaused      Cause = "left-paused"
 	HeldByOnDelete  Cause = "held-by-on-delete"
 	ManagersLost    Cause = "managers-lost"

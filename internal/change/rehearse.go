@@ -120,8 +120,7 @@ func (c *Changer) rehearse(ctx context.Context, p *Plan, rejection error) error 
 		})
 	}
 	for _, pause := range p.Pauses {
-		resource := pause.Owner.resource()
-		try(PauseStep, "patch "+resource.Resource+"."+resource.Group, []string{pause.Owner.Kind + " " + pause.Owner.Name}, func() error {
+		try(PauseStep, "patch "+pause.Owner.QualifiedResource(), []string{pause.Owner.Kind + " " + pause.Owner.Name}, func() error {
 			return c.setField(ctx, pause, pause.Value, dryRun())
 		})
 	}

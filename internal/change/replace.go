@@ -144,10 +144,10 @@ func (r *run) judge(live *set, abort bool, failure error) {
 	}
 	made := differences(j.original, live.whole)
 	if paths := pathsOf(made, Difference.inPodTemplate); ours && len(paths) > 0 && live.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
-		result.Notes = append(result.Notes, Reason{Cause: HeldByOnDelete, Names: paths})
+		result.note(Reason{Cause: HeldByOnDelete, Names: paths})
 	}
 	// What is mutable may have been changed again since.
-	wanted := slices.DeleteFunc(slices.Clone(j.Changes), func(d Difference) bool { return !d.immutable() })
+	wanted := slices.DeleteFunc(slices.Clone(j.Changes), func(d Difference) bool { return !d.Immutable() })
 	if len(wanted) == 0 {
 		wanted = j.Changes
 	}

@@ -44,9 +44,11 @@ const (
 	NothingToResume Outcome = "nothing-to-resume"
 )
 
-// Flawed reports whether a pod or a claim needs someone's attention.
+// Flawed reports whether a pod, a claim or the StatefulSet needs someone's attention.
 func (r *Result) Flawed() bool {
 	return slices.ContainsFunc(r.Pods, func(p Pod) bool { return p.Fate != "" && p.Fate != Kept }) ||
 		slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.Growth == NeedsRestart || c.Growth == Lost }) ||
-		slices.ContainsFunc(r.Notes, func(n Reason) bool { return n.Cause == HeldByOnDelete || n.Cause == ManagersLost })
+		slices.ContainsFunc(r.Notes, func(n Reason) bool {
+			return n.Cause == HeldByOnDelete || n.Cause == ManagersLost || n.Cause == OwnerGone
+		})
 }

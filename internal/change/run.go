@@ -31,59 +31,16 @@ type run struct {
 
 // Apply carries out a plan that has no refusals. If ctx ends while the pods have no owner, it gives them one first.
 func (c *Changer) Apply(ctx context.Context, p *Plan) *Result {
-	r := &run{lease: c.newLease(p.Request.Namespace, p.Request.Name), journal: newJournal(p), result: Result{Plan: p}, settled: map[string]Claim{}}
 	if len(p.Refusals) > 0 {
 		return &Result{Plan: p, Outcome: Refused}
 	}
+	r := &run{lease: c.newLease(p.Request.Namespace, p.Request.Name), journal: newJournal(p), result: Result{Plan: p}, settled: map[string]Claim{}}
 	// Interrupted in flight, the create would leave a journal that nobody releases.
 	if err := r.create(context.WithoutCancel(ctx), r.journal); err != nil {
 		return r.notStarted(err)
 	}
 	c.Progress(Event{Step: Journaled})
 	return r.end(ctx, r.change(ctx))
-}
-
-// Resume finishes a pending run once its holder has let go or died. With abort it gives up the change instead, and
-// puts the original back if the StatefulSet is missing.
-func (c *Changer) Resume(ctx context.Context, pending *Pending, abort bool) *Result {
-	request := pending.Plan.Request
-	r := &run{lease: c.newLease(request.Namespace, request.Name), result: Result{Plan: pending.Plan}, settled: map[string]Claim{}, touched: true}
-	j, err := r.takeOver(ctx)
-	if err != nil {
-		r.result.Exposed = pending.Unowned
-		return r.notStarted(err)
-	} else if j == nil {
-		return &Result{Plan: &Plan{Request: request}, Outcome: NothingToResume}
-	}
-	r.journal, r.result.Plan, r.result.Exposed = j, j.plan(), !j.Deleted.IsZero()
-	return r.end(ctx, r.resume(ctx, abort))
-}
-
-func (r *run) resume(ctx context.Context, abort bool) error {
-	j := r.journal
-	live, err := r.getSet(ctx, r.namespace, r.name)
-	if err != nil {
-		return err
-	}
-	intact := live != nil && live.UID == j.UID && live.DeletionTimestamp == nil
-	if !intact && !j.Deleted.IsZero() {
-		return r.recreate(ctx, abort)
-	}
-	j.Deleted, r.result.Exposed = time.Time{}, false
-	if live == nil {
-		// Someone else deleted it. If they took the pods as well, they meant it.
-		if orphans, err := r.survivors(ctx); err != nil {
-			return err
-		} else if orphans {
-			r.result.Exposed = true
-			return r.recreate(ctx, abort)
-		}
-	}
-	if abort {
-		r.result.Outcome = Aborted
-		return nil
-	}
-	return r.change(ctx)
 }
 
 // change plans afresh after everything that takes time: the question, a pause, the growth of claims. So the

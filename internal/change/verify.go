@@ -82,7 +82,7 @@ func (r *run) verify(ctx context.Context, live *set) error {
 			return err
 		}
 		if err := r.restoreManagers(steady); rejected(err) || errors.Is(err, errMutatesOnUpdate) {
-			result.Notes = append(result.Notes, Reason{Cause: ManagersLost, Detail: r.scrubbed(err)})
+			result.note(Reason{Cause: ManagersLost, Detail: r.scrubbed(err)})
 		} else if err != nil {
 			return fmt.Errorf("hand the fields back to their managers: %w", err)
 		}
@@ -117,7 +117,7 @@ func (r *run) verify(ctx context.Context, live *set) error {
 	result.Claims = slices.Clone(j.Claims)
 	for i, claim := range result.Claims {
 		if err == nil && claim.Growth != Foreign {
-			if result.Claims[i] = claim.foundIn(claims); result.Claims[i].Growth == FileSystemPending {
+			if result.Claims[i] = claim.foundIn(claims); result.Claims[i].Growth == FileSystemPending && claim.Growth == NeedsRestart {
 				result.Claims[i].Growth = NeedsRestart
 			}
 		}

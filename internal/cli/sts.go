@@ -12,10 +12,11 @@ import (
 
 const stsHelp = `
 
-It shows its plan and asks first. It never deletes a pod or a claim, and refuses whatever would restart a pod.
-All of kubectl's connection flags work.
+It shows its plan first. It never deletes a pod or a claim, and refuses whatever would restart a pod. Its journal
+is the Secret squall-sts-NAME, so you need rights on that: the edit role is enough. All of kubectl's connection
+flags work.
 
-Exit status: 0 done; 1 done, but a pod or a claim needs attention; 2 refused, or not finished.`
+Exit status: 0 done; 1 done, but something needs attention; 2 refused, or not finished.`
 
 func (a *app) stsCommand() *cobra.Command {
 	return withSubcommands(&cobra.Command{
@@ -102,7 +103,10 @@ func (a *app) stsResumeCommand() *cobra.Command {
 		Use:   "resume NAME",
 		Short: "Finish a change that was cut short",
 		Long: `Finish a resize or recreate that was cut short, from this machine or any other. If the API server refuses the
-new StatefulSet, put the original back. With nothing to resume, say so and succeed.` + stsHelp,
+new StatefulSet, put the original back. With nothing to resume, say so and succeed.
+
+The plan was agreed already, so resume needs no --yes. It asks only at a terminal, and never while the pods have
+no owner.` + stsHelp,
 		Example:           a.examples("sts resume mysql -n db", "sts resume mysql -n db --abort"),
 		Args:              oneStatefulSet,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -115,8 +119,9 @@ new StatefulSet, put the original back. With nothing to resume, say so and succe
 			if err != nil {
 				return unchanged(request, err)
 			} else if pending == nil {
-				return s.conclude(&change.Result{Plan: &change.Plan{Request: request}, Outcome: change.NothingToResume})
+				return s.conclude(s.changer.NothingPending(cmd.Context(), request))
 			}
+			flags.yes = flags.yes || pending.Unowned || !s.attended()
 			return s.resume(cmd.Context(), pending, abort)
 		},
 	}

@@ -49,7 +49,7 @@ func (a *app) stsConnect(cmd *cobra.Command, flags *stsFlags, request change.Req
 	timings := change.DefaultTimings()
 	timings.Expansion = flags.timeout
 	s := &stsSession{app: a, flags: flags, words: report.Sts{Style: a.style(true)}}
-	for _, name := range []string{"kubeconfig", "context"} {
+	for _, name := range []string{"kubeconfig", "context", "cluster", "user", "as"} {
 		if flag := cmd.Flag(name); flag.Changed {
 			s.words.Connection = append(s.words.Connection, "--"+name, flag.Value.String())
 		}

@@ -35,6 +35,8 @@ type stsReasonJSON struct {
 type stsPauseJSON struct {
 	Owner change.Ref `json:"owner"`
 	Field string     `json:"field"`
+	// Undo is the command that lifts a pause which is still in place.
+	Undo string `json:"undo,omitempty"`
 }
 
 // JSON writes the plan and how it ended as one document.
@@ -53,8 +55,9 @@ func (s Sts) JSON(w io.Writer, r *change.Result) error {
 		Changes: append([]change.Difference{}, r.Changes...), Claims: append([]change.Claim{}, r.Claims...),
 		Pods: append([]change.Pod{}, r.Pods...), Owners: append([]change.Owner{}, r.Owners...),
 	}
-	for _, pause := range r.Pauses {
-		d.Pauses = append(d.Pauses, stsPauseJSON{pause.Owner, strings.Join(pause.Path, ".")})
+	// Pauses are undone last first, so those that are left lead the list.
+	for i, pause := range r.Pauses {
+		d.Pauses = append(d.Pauses, stsPauseJSON{pause.Owner, strings.Join(pause.Path, "."), choose(i < len(r.Paused), s.unpause(pause), "")})
 	}
 	if r.Unowned > 0 {
 		d.UnownedSeconds = new(float64(r.Unowned.Milliseconds()) / 1000)

@@ -43,6 +43,8 @@ func (s Sts) stopLines(r *change.Result, refusals []string) []string {
 	}
 	if unanswered {
 		lines = append(lines, "a class may allow expansion that its driver lacks: check that the driver runs a resizer")
+	} else if r.Stalled && slices.ContainsFunc(r.Claims, func(c change.Claim) bool { return c.Growth == change.Infeasible }) {
+		lines = append(lines, "make room for it, or give up and ask for less")
 	} else if r.Stalled {
 		lines = append(lines, "see the logs of the driver's resizer; some drivers grow only volumes that no pod uses")
 	}

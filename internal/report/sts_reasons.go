@@ -57,10 +57,10 @@ func (s Sts) reasonWords(request change.Request, r change.Reason) (message, next
 		}
 		return "a rollout is in progress, and these pods are not at its revision or count: " + names,
 			choose(r.Subject == "OnDelete", "under OnDelete, finish it by deleting them one at a time, or undo it",
-				"finish it or undo it; see "+s.command("kubectl", request, "rollout", "status", "statefulset/"+request.Name))
+				"finish it or undo it; see `"+s.command("kubectl", request.Namespace, "rollout", "status", "statefulset/"+request.Name)+"`")
 	case change.Partition:
 		return "a partitioned rollout is in progress (partition " + r.Have + "), and a new StatefulSet would forget the older revision",
-			"finish it or undo it, and set spec.updateStrategy.rollingUpdate.partition to 0"
+			"finish it by setting spec.updateStrategy.rollingUpdate.partition to 0, or undo it"
 	case change.PodsUnready:
 		return "these pods are not ready: " + names, "mend them first: while the StatefulSet is away, nothing replaces a pod"
 	case change.SelectorMisses:
@@ -143,6 +143,8 @@ func noteWords(r change.Reason) string {
 		return owner + " is paused already, and stays paused"
 	case change.LeftPaused:
 		return owner + " is left paused (" + r.Subject + "): its source has the change and the cluster does not, so it would replace the StatefulSet with its pods"
+	case change.OwnerGone:
+		return owner + " was deleted meanwhile, so the StatefulSet no longer names it as an owner: Kubernetes would have deleted it with its pods"
 	case change.HeldByOnDelete:
 		return "a webhook changed the new pod template (" + names + "), so updateStrategy is now OnDelete, lest every pod restart: put it back when they may"
 	case change.ManagersLost:

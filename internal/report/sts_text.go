@@ -93,7 +93,7 @@ func (s Sts) Pending(w io.Writer, pending *change.Pending, abort bool) error {
 		p.line(piece{cyan, "  claims grow to " + plan.Request.Size.String()})
 	}
 	for _, pause := range plan.Pauses {
-		p.line(piece{plain, "  " + refWords(pause.Owner) + " is to be unpaused"})
+		p.line(piece{plain, "  " + refWords(pause.Owner) + " is to be unpaused" + choose(pause.Guards, " once the change is made", "")})
 	}
 	if pending.Unowned {
 		p.line(piece{red, "The StatefulSet is deleted, so nothing replaces a pod that dies."})
@@ -110,10 +110,15 @@ func (s Sts) Result(w io.Writer, r *change.Result) error {
 		return nil
 	case change.NothingToResume:
 		p.line(piece{plain, name + ": nothing to resume"})
+		if len(r.Notes) > 0 {
+			p.sentence(yellow, "Note: ", "there is no such StatefulSet; check the name, and the namespace (-n).")
+		}
 		return p.flush()
 	case change.Unchanged:
-		p.line(piece{plain, "Nothing to do: it is as you ask already."})
-		return p.flush()
+		if !r.Flawed() {
+			p.line(piece{plain, "Nothing to do: " + choose(r.Request.File == nil, "it is as you ask already.", "it has the file's spec already.")})
+			return p.flush()
+		}
 	case change.Planned:
 		p.stsCommits(r, "Afterwards, commit this")
 		p.line()
@@ -121,8 +126,9 @@ func (s Sts) Result(w io.Writer, r *change.Result) error {
 		return p.flush()
 	}
 
-	p.heading(map[change.Outcome]string{change.Changed: "Changed ", change.Aborted: "Gave up the change of "}[r.Outcome] +
-		choose(r.Outcome == change.Restored || r.Outcome == change.Overtaken, "Could not change ", "") + name)
+	p.heading(cmp.Or(map[change.Outcome]string{
+		change.Changed: "Changed ", change.Unchanged: "Nothing more to change in ", change.Aborted: "Gave up the change of ",
+	}[r.Outcome], "Could not change ") + name)
 	if r.Rival != nil {
 		p.sentence(yellow, "  ", rivalWords(r)+choose(r.Outcome == change.Changed, ", with the same change", ""))
 	}
@@ -161,8 +167,14 @@ func (s Sts) Result(w io.Writer, r *change.Result) error {
 		p.sentence(yellow, "Note: ", "to use the new space, delete those claims' pods one at a time, when it suits you.")
 	}
 	p.stsNotes(slices.DeleteFunc(slices.Clone(r.Notes), func(n change.Reason) bool {
-		return n.Cause != change.HeldByOnDelete && n.Cause != change.ManagersLost && n.Cause != change.AlreadyPaused && n.Cause != change.LeftPaused
+		return !slices.Contains([]change.Cause{change.HeldByOnDelete, change.ManagersLost, change.AlreadyPaused, change.LeftPaused, change.OwnerGone}, n.Cause)
 	}))
+	if len(r.Paused) > 0 {
+		p.heading("Once the source and the cluster agree, undo the pause")
+		for _, pause := range slices.Backward(r.Paused) {
+			p.line(piece{cyan, "  $ " + s.unpause(pause)})
+		}
+	}
 	if r.Outcome == change.Changed {
 		p.stsCommits(r, "Commit this to Git")
 	}
@@ -171,52 +183,4 @@ func (s Sts) Result(w io.Writer, r *change.Result) error {
 
 func rivalWords(r *change.Result) string {
 	return cmp.Or(strings.Join(r.Rival, ", "), "someone else") + " created the StatefulSet again first"
-}
-
-// commitJSON is an edit that the source of truth needs, lest its next apply fail or undo the change.
-type commitJSON struct {
-	// Object is what to edit, and In what deploys that.
-	Object string `json:"object"`
-	In     string `json:"in,omitempty"`
-	Field  string `json:"field"`
-	Value  string `json:"value"`
-}
-
-func commits(plan *change.Plan) []commitJSON {
-	list := []commitJSON{}
-	commit := commitJSON{Object: "StatefulSet " + plan.Request.Namespace + "/" + plan.Request.Name}
-	for _, owner := range plan.Owners {
-		if owner.Operator {
-			commit.Object, commit.Field = refWords(owner.Ref), cmp.Or(owner.Field, "its storage size")
-		} else {
-			commit.In = refWords(owner.Ref) + choose(owner.Path == "", "", ", path "+owner.Path)
-		}
-	}
-	for _, d := range plan.Changes {
-		c := commit
-		if c.Value = d.To; !d.IsSize() || c.Field == "" {
-			c.Object, c.Field = "StatefulSet "+plan.Request.Namespace+"/"+plan.Request.Name, d.Path
-		}
-		list = append(list, c)
-	}
-	return list
-}
-
-func (p *page) stsCommits(r *change.Result, heading string) {
-	list := commits(r.Plan)
-	if len(list) == 0 {
-		return
-	}
-	p.heading(heading)
-	for i, c := range list {
-		if i == 0 || c.Object != list[i-1].Object {
-			p.sentence(plain, "  ", c.Object+choose(c.In == "", "", ", from "+c.In))
-		}
-		p.line(piece{cyan, "    " + c.Field + ": " + cmp.Or(c.Value, "as in the file")})
-	}
-	if r.Request.Source != nil && list[0].In != "" {
-		p.sentence(plain, "  ", "The file that you gave as --source has this already.")
-	} else if !slices.ContainsFunc(r.Owners, func(o change.Owner) bool { return o.Operator }) {
-		p.sentence(plain, "  ", "Until the source says so, the API server will reject its next apply, upgrade or sync.")
-	}
 }

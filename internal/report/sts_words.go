@@ -15,16 +15,24 @@ type Sts struct {
 	Connection []string
 }
 
-func (s Sts) command(program string, request change.Request, words ...string) string {
-	words = append(append(words, "-n", request.Namespace), s.Connection...)
+func (s Sts) command(program, namespace string, words ...string) string {
+	if namespace != "" {
+		words = append(words, "-n", namespace)
+	}
+	words = append(words, s.Connection...)
 	for i := range words {
 		words[i] = shellWord(words[i])
 	}
-	return "`" + program + " " + strings.Join(words, " ") + "`"
+	return program + " " + strings.Join(words, " ")
 }
 
 func (s Sts) resume(request change.Request) string {
-	return s.command(s.Program, request, "sts", "resume", request.Name)
+	return "`" + s.command(s.Program, request.Namespace, "sts", "resume", request.Name) + "`"
+}
+
+// unpause is for a pause that outlasts the journal, which alone knew what the field held before.
+func (s Sts) unpause(p change.Pause) string {
+	return s.command("kubectl", p.Owner.Namespace, "patch", p.Owner.QualifiedResource()+"/"+p.Owner.Name, "--type", "merge", "-p", string(p.Patch(p.Before)))
 }
 
 func stsName(request change.Request) string {

@@ -24,7 +24,7 @@ const (
 	Offline Resize = "offline"
 	// Ignored is a driver with no resizer.
 	Ignored Resize = "ignored"
-	// Infeasible is a driver that has given up.
+	// Infeasible is a driver that gives up on more than 10Gi.
 	Infeasible Resize = "infeasible"
 )
 
@@ -67,10 +67,11 @@ func (c *Cluster) resize(mountedBy map[types.UID]types.UID) {
 			status.AllocatedResources, status.AllocatedResourceStatuses = size, map[corev1.ResourceName]corev1.ClaimResourceStatus{corev1.ResourceStorage: next}
 			status.Conditions = []corev1.PersistentVolumeClaimCondition{{Type: condition, Status: corev1.ConditionTrue, Message: message}}
 		}
+		tooLarge := how == Infeasible && want.Value() > 10<<30
 		switch user := c.userOf(claim); {
-		case how == Infeasible && stage == corev1.PersistentVolumeClaimControllerResizeInfeasible:
+		case tooLarge && stage == corev1.PersistentVolumeClaimControllerResizeInfeasible:
 			continue
-		case how == Infeasible:
+		case tooLarge:
 			enter(corev1.PersistentVolumeClaimControllerResizeInfeasible, corev1.PersistentVolumeClaimControllerResizeError, InfeasibleMessage)
 		case stage != corev1.PersistentVolumeClaimNodeResizePending || !status.AllocatedResources.Storage().Equal(*want):
 			if !c.growVolume(claim.Spec.VolumeName, size) {
