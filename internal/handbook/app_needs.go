@@ -59,7 +59,7 @@ func (b *book) appDependencies(p *page.Page, a *app) {
 	for _, u := range a.uses {
 		if len(u.Machines) == 0 && u.Kind != cluster.Registry {
 			to := at(dependenciesPath).At(choose(u.Dangling, danglingHeading, outsideHeading))
-			state := choose(u.Dangling, "no Service by this name", "outside, undeclared")
+			state := choose(u.Dangling, choose(b.read(object.Services), "no Service by this name", "Services were not read"), "outside, undeclared")
 			need(say("%s (%s)", page.Link(code(u.address()), to), said(state)), said(u.Via), page.Box{Name: u.Host, Detail: state, To: to}, false)
 		}
 	}
@@ -72,7 +72,7 @@ func (b *book) appDependencies(p *page.Page, a *app) {
 	}
 	if len(callers.Rows) > 0 || a.role.keepsData() {
 		p.Heading(neededByHeading)
-		p.Add(callers, page.Paragraph{Text: when(len(callers.Rows) == 0, "No caller was found.")},
+		p.Add(callers, page.Paragraph{Text: when(len(callers.Rows) == 0 && b.read(object.Services), "No caller was found.")},
 			page.Paragraph{Text: when(len(clients) > mostClients, "And %s more.", page.Number(len(clients)-mostClients))}, b.secretsCaveat())
 	}
 	if len(needs.Rows) > 0 {

@@ -24,7 +24,7 @@ func (w *writer) dataPage() {
 	table := page.NewTable("Database", "Role", "Where", "Needed by", "Backup")
 	for _, a := range w.apps {
 		if a.role.keepsData() {
-			table.Row(a.link(), said(a.role.String()), w.placement(a, 5), w.neededBy(a, 8).Or("no caller found"), w.backupSummary(a))
+			table.Row(a.link(), said(a.role.String()), w.placement(a, 5), w.neededBy(a, 8).Or(choose[page.Literal](w.read(object.Services), "no caller found", "not known")), w.backupSummary(a))
 		}
 	}
 	for _, h := range w.hosts {

@@ -42,7 +42,8 @@ func (w *writer) dependenciesPage() {
 	}
 	if len(table.Rows) > 0 {
 		p.Heading(danglingHeading)
-		p.Say("These look like Services, and none was read by such a name. Each is a leftover, a mistake, or a short name that your own DNS completes.")
+		p.Say(choose[page.Literal](w.read(object.Services), "These look like Services, and none was read by such a name. Each is a leftover, a mistake, or a short name that your own DNS completes.",
+			"These look like Services. None were read, so they may well exist."))
 		w.spill(p, "dangling", table, mostRows)
 	}
 	w.publish(p, "list", say("map, outside hosts"), some(w.hosts, 200, func(h *host) text { return said(h.name) }))

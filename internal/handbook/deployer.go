@@ -183,6 +183,8 @@ func (b *book) ownerWords(a *app) text {
 		return say("OpenShift's own operators, which undo changes made by hand")
 	case a.Style == cluster.Static:
 		return say("a file on each of its nodes")
+	case a.controllerUnread():
+		return say("not known, as its %s was not read", said(a.Kind))
 	}
 	return say("no mark of Argo CD, Flux or Helm was found")
 }

@@ -43,12 +43,12 @@ func (w *writer) accessRunbook(p *page.Page) {
 		remove = remove.says("These commands change a cluster-wide binding only if it is still as it was read:").with(table)
 	}
 	revoke.then(newStep("Find their bindings, and save them").
-		runs("kubectl get clusterrolebindings,rolebindings --all-namespaces -o yaml > bindings-before.yaml", "kubectl get clusterrolebindings,rolebindings --all-namespaces -o wide | grep -F -- "+who).
+		runs("kubectl get clusterrolebindings,rolebindings --all-namespaces -o yaml > "+savedAs("bindings-before"), "kubectl get clusterrolebindings,rolebindings --all-namespaces -o wide | grep -F -- "+who).
 		until(say("you have the list. Rights that they hold through a group are not in it.")),
 		remove.until(say("only what everyone may do is listed."), rights),
 		newStep("End their sign-in").says("Take them out of their groups, and disable their account, wherever people sign in. A client certificate cannot be revoked: it keeps the rights of its name and its groups until it ends or the cluster's authority is replaced. Change the Secrets and tokens that they could read.").
 			until(say("their old kubeconfig is refused, or may do nothing.")))
-	revoke.undo(newStep("Put the binding back").says("Copy the subject from `bindings-before.yaml` into the binding with `kubectl edit`.").until(say("the rights are listed again."), rights))
+	revoke.undo(newStep("Put the binding back").says("Copy the subject from `bindings-before-*.yaml` into the binding with `kubectl edit`.").until(say("the rights are listed again."), rights))
 	revoke.addUnder(p, "Revoke access")
 }
 

@@ -116,7 +116,7 @@ func (b *book) fencingCautions(lost cluster.Extent, domain *place) (blocks []pag
 
 func saveBarePods(bare []*app) (lines []string) {
 	for _, a := range bare {
-		lines = append(lines, subject{"pod", a.Namespace, a.Name}.kubectl("get", "-o yaml >", "pod-"+page.FileName(a.Namespace+"."+a.Name)+".yaml"))
+		lines = append(lines, subject{"pod", a.Namespace, a.Name}.kubectl("get", "-o yaml >", savedAs("pod-"+page.FileName(a.Namespace+"."+a.Name))))
 	}
 	return lines
 }
@@ -166,7 +166,7 @@ func (b *book) retire(s scope, lost cluster.Extent) []page.Block {
 	blocks := []page.Block{page.P("Delete the Node in place of the way back. That cannot be undone: the machine has to join again.")}
 	if disks := b.claimsOn(lost); len(disks) > 0 {
 		blocks = append(blocks, page.Warn("its disks hold %s. Rescue them first if you can, as some drivers delete the claims with the Node. A claim that had its only copy there must be deleted and restored.",
-			some(disks, 8, func(c *claim) text { return said(c.title()) })))
+			claimTitles(disks)))
 	}
 	if etcd := b.etcd(); etcd != nil && len(lost.Nodes) == 1 && slices.Contains(etcd.Nodes, lost.Nodes[0]) && b.platform != k3s && b.platform != rke2 {
 		blocks = append(blocks, page.P("Remove its etcd member too, before a new one joins. Until then etcd counts it towards the quorum. Use %s on a member that runs.",

@@ -31,6 +31,8 @@ type member struct {
 	// address is its name where no address is known.
 	name, address string
 	link          text
+	// node is None for a machine outside the cluster.
+	node cluster.NodeID
 }
 
 // members includes the control-plane nodes that are down today, where those are members.
@@ -39,12 +41,12 @@ func (b *book) members() (members []member) {
 	short := len(etcd.Nodes)+len(etcd.Machines) < etcd.Size || etcd.Size == 0
 	for _, n := range b.nodes {
 		if node := &b.c.Nodes[n]; slices.Contains(etcd.Nodes, n) || short && node.ControlPlane && len(etcd.Machines) == 0 {
-			members = append(members, member{node.Name, cmp.Or(b.addressOf(n), node.Name), b.nodeLink(n)})
+			members = append(members, member{node.Name, cmp.Or(b.addressOf(n), node.Name), b.nodeLink(n), n})
 		}
 	}
 	for _, id := range etcd.Machines {
 		machine := b.machinePlace(id)
-		members = append(members, member{machine.Name, machine.machine.Hosts[0], machine.nameLink()})
+		members = append(members, member{machine.Name, machine.machine.Hosts[0], machine.nameLink(), cluster.None})
 	}
 	return members
 }
@@ -63,7 +65,10 @@ func (w *writer) etcdRunbook(p *page.Page) {
 	r.first(page.Listing{Language: "text", Lines: []string{"SNAPSHOT=/path/to/the/snapshot"}})
 	if w.c.ControlPlane.Store != cluster.StoreSQLite {
 		r.then(newStep("Prove that the snapshot restores").says("Do this before you stop anything. It restores a copy, and reads it back.").
-			runs(words(w.Style.Program, "backup etcd verify", snapshotWord+choose(w.platform == openShift, "/snapshot_*.db", ""))).until(say("it says that the snapshot restores, and its age is one that you can accept.")))
+			runs(words(choose(w.platform == talos, "", "sudo"), w.Style.Program, "backup etcd verify --no-record", snapshotWord+choose(w.platform == openShift, "/snapshot_*.db", ""))).until(say("it says that the snapshot restores, and its age is one that you can accept.")))
+	}
+	if len(members) > 1 {
+		r.need("The steps name every member. Leave out any that is gone for good, from lists of names and addresses too, or the restored cluster waits for it. Where a step is for one member alone, any that is left will do.")
 	}
 	switch {
 	case len(members) == 0:
@@ -72,7 +77,7 @@ func (w *writer) etcdRunbook(p *page.Page) {
 	case w.platform == k3s || w.platform == rke2:
 		restoreRancher(r, members, strings.ToLower(string(w.platform)))
 	case w.platform == talos:
-		restoreTalos(r, members)
+		w.restoreTalos(r, members)
 	case w.platform == openShift:
 		w.restoreOpenShift(r, members)
 	default:
@@ -123,11 +128,11 @@ func (b *book) restoreEtcd(r *runbook, members []member) {
 		restore = restore.says("On %s:", m.link).runs(words("sudo etcdutl snapshot restore", snapshotWord, "--data-dir", data+"-restored", "--bump-revision 1000000000 --mark-compacted \\"),
 			"  "+words("--name", operand(m.name), "--initial-advertise-peer-urls", quote(peer(m)), "\\"), "  --initial-cluster "+operand(strings.Join(peers, ",")))
 	}
-	r.need("Each member needs `etcdutl` 3.5.10 or later. These steps take etcd's data to be in `/var/lib/etcd`.")
+	r.need("Each member needs `etcdutl` 3.5.10 or later, of the same minor release as its etcd where that is newer. These steps take etcd's data to be in `/var/lib/etcd`.")
 	r.then(stop, restore.until(say("on each, this lists `snap` and `wal`."), "sudo ls "+data+"-restored/member"),
 		newStep("Put the restored data in place").says("On each member. The old data is kept.").
-			runs(chain("sudo mkdir "+data+"-before", "{ sudo test ! -e "+data+"/member || sudo mv "+data+"/member "+data+"-before/; }", "sudo mv "+data+"-restored/member "+data+"/")...).
-			until(say("on each, this lists `snap` and `wal`."), "sudo ls "+data+"/member"), start)
-	r.undo(stop, newStep("Put the old data back").says("On each member:").runs(chain("sudo mv "+data+"/member "+data+"-restored/", "sudo mv "+data+"-before/member "+data+"/")...).
+			runs(chain("sudo test -d "+data+"-restored/member", "sudo mkdir "+data+"-before", "{ sudo test ! -e "+data+"/member || sudo mv "+data+"/member "+data+"-before/; }", "sudo mv "+data+"-restored/member "+data+"/")...).
+			until(say("on each, the commands gave no error, and this lists nothing."), "sudo ls "+data+"-restored"), start)
+	r.undo(stop, newStep("Put the old data back").says("On each member:").runs(chain("sudo test -d "+data+"-before/member", "sudo mv "+data+"/member "+data+"-restored/", "sudo mv "+data+"-before/member "+data+"/")...).
 		until(say("on each, this lists `snap` and `wal`."), "sudo ls "+data+"/member"), start)
 }

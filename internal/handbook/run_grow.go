@@ -8,7 +8,6 @@ import (
 
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/handbook/page"
-	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/profile"
 	"github.com/squall-k8s/squall/internal/report"
 )
@@ -68,24 +67,37 @@ func (b *book) grow(a *app) *runbook {
 	if a.operator != nil && a.Profile.StorageField != "" {
 		field = say(", at %s in %s", code(a.Profile.StorageField), said(a.Kind+" "+a.Name))
 	}
-	if byOperator {
+	restarts := a.operator != nil && a.operator.Resize == profile.ResizesByRestart
+	if byOperator || restarts {
 		r.then(b.pause(a.deployer)...)
-		r.then(b.growByOperator(a, groups[0], len(groups) == 1))
-	} else {
+	}
+	if restarts {
+		r.then(pauseOperator(a))
+	}
+	if byOperator || restarts {
+		r.then(b.raiseSize(a, groups[0], len(groups) == 1))
+	}
+	if !byOperator {
 		for _, group := range groups {
 			r.then(b.growDirectly(a, group))
 		}
 	}
 	r.then(newStep("Write the new size down").says("Set it %s%s. Until then the next deployment asks for the old size, and fails or changes nothing.", said(source), field).
 		until(say("the source has the new size, and no drift is found."), words(b.Style.Program, "drift", inNamespace(a.Namespace), choose(a.deployer != nil, "--repo .", ""))))
-	if byOperator {
-		r.then(b.resume(a.deployer)...)
+	var resume []step
+	if restarts {
+		resume = append(resume, b.resumeOperator(a))
 	}
+	if byOperator || restarts {
+		resume = append(resume, b.resume(a.deployer)...)
+	}
+	r.then(resume...)
 	back := newStep("If it does not finish").says("Look at the claim's conditions. `FileSystemResizePending` asks for a restart of the pod. From Kubernetes 1.32 a request that the driver refuses can be lowered again, to anything above what the volume has. To get a smaller volume, copy the data into a new claim.")
 	if a.templateOf(claims[0]) != "" && !byOperator {
 		back = back.says("If the resize was interrupted, this finishes it or puts the StatefulSet back:").runs(words(b.Style.Program, "sts resume", operand(a.Controller.Name), inNamespace(a.Namespace)))
 	}
 	r.undo(back.until(say("the claim has no condition left, and the application has all its pods."), claims[0].subject().kubectl("describe"), b.awaitWhole(a)))
+	r.undo(resume...)
 	return r
 }
 
@@ -112,36 +124,12 @@ func (b *book) growDirectly(a *app, claims []*claim) step {
 		return s.runs(lines...).until(say(grown), awaitSize(claims, size)...)
 	}
 	s := newStep("Grow the claims of %s", code(template)).says("A StatefulSet's claim template cannot be patched. This grows each claim, and makes the StatefulSet again around its running pods. It shows its plan and asks first, and offers to pause an owner that would interfere.")
-	if a.operator != nil {
+	if a.operator != nil && a.operator.Resize != profile.ResizesByRestart {
 		s = s.says(map[profile.Resize]page.Literal{
-			profile.ResizesNever:     "Its operator reads the size only when it first makes the StatefulSet, so changing the resource alone does nothing.",
-			profile.ResizesByRestart: "Do not change the size in the resource first: its operator would delete the pods, and grow no claim.",
-			"":                       "What its operator does about a new size is not known, so read its manual first.",
+			profile.ResizesNever: "Its operator reads the size only when it first makes the StatefulSet, so changing the resource alone does nothing.",
+			"":                   "What its operator does about a new size is not known, so read its manual first.",
 		}[a.operator.Resize])
 	}
 	resize := words(b.Style.Program, "sts resize", operand(a.Controller.Name), inNamespace(a.Namespace), "--template", operand(template), "--size", size)
 	return s.runs(resize).until(say(grown), awaitSize(claims, size)...)
-}
-
-func (b *book) growByOperator(a *app, claims []*claim, alike bool) step {
-	size, field := twice(claims), a.Profile.StorageField
-	s := newStep("Have the operator grow them").says("Its operator grows the claims when the size in its resource is raised.")
-	var lines []string
-	if a.operator.ResizeSwitch != "" {
-		lines = append(lines, a.resource().patch(nested(a.operator.ResizeSwitch, "true")))
-	}
-	sized := slices.ContainsFunc(claims, func(c *claim) bool { first, size := claims[0].size(), c.size(); return size.Cmp(first) != 0 })
-	if !alike || sized || !strings.HasPrefix(field, "spec.") || strings.ContainsAny(field, "[]") || a.Kind == object.Kafkas.Info().Kind {
-		return s.says("Raise the size of the volume that is full%s.%s", when(field != "", ", such as %s", code(field)), when(a.Kind == object.Kafkas.Info().Kind, " With node pools, that is in the KafkaNodePool.")).
-			runs(append(lines, a.resource().kubectl("edit"))...).until(say("the claims have the new size."), words("kubectl get pvc", inNamespace(a.Namespace)))
-	}
-	return s.runs(append(lines, a.resource().patch(nested(field, `"`+size+`"`)))...).until(say(grown), awaitSize(claims, size)...)
-}
-
-// nested returns the merge patch that sets a field, such as "spec.storage.size", to some JSON.
-func nested(field, value string) string {
-	for _, key := range slices.Backward(strings.Split(field, ".")) {
-		value = "{" + yamlText(key) + ":" + value + "}"
-	}
-	return value
 }

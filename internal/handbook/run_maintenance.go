@@ -129,7 +129,7 @@ func (b *book) doTheWork(n cluster.NodeID) step {
 		s = s.says("Patch or restart the machine.%s", when(b.console("node/"+b.c.Nodes[n].Name) != nil, " Its console: %s", b.consoleWords("node/"+b.c.Nodes[n].Name)))
 	}
 	if disks := b.claimsOn(cluster.Extent{Nodes: []cluster.NodeID{n}}); len(disks) > 0 {
-		s = s.with(page.Warn("do not reinstall or replace it before you have copied what its disks hold: %s.", some(disks, 8, func(c *claim) text { return said(c.title()) })))
+		s = s.with(page.Warn("do not reinstall or replace it before you have copied what its disks hold: %s.", claimTitles(disks)))
 	}
 	return s
 }

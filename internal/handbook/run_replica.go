@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/handbook/page"
 	"github.com/squall-k8s/squall/internal/object"
@@ -31,6 +33,9 @@ func (b *book) rebuildReplica(a *app) *runbook {
 		when(a.Primary != cluster.None, " Which is the primary changes, so look before you choose."))
 	r.first(page.Listing{Language: "text", Lines: []string{"REPLICA=" + quote(b.c.Pods[example].Name)}}, page.Shell("kubectl get "+pods+" --show-labels"),
 		page.Warn("never do this to the primary, to more than one member at a time, or while the others are not healthy. Have a fresh backup, as the copy puts load on the source."))
+	if a.operator == nil {
+		r.first(page.Warn("squall cannot see that these pods replicate. Go on only if its image or chart makes this member copy from the source when it starts empty. Otherwise it comes up as an empty database, and its Service sends callers to it. Many charts start the first member as a new primary."))
+	}
 	diagnosis, status := b.diagnoseReplica(a)
 	r.then(diagnosis)
 	if a.Kind == object.ZalandoClusters.Info().Kind {
@@ -48,19 +53,34 @@ func (b *book) rebuildReplica(a *app) *runbook {
 		}
 	}
 	remove := newStep("Give it an empty volume").says(choose[page.Literal](a.operator != nil, "Its operator then makes the member again, and copies the data from another.",
-		"The StatefulSet then makes the pod and its claim again. That rebuilds the replica only if its image or chart copies from the source when it starts empty. If it does not, seed it with `pg_basebackup` or MySQL's `CLONE`."))
+		"The StatefulSet then makes the pod and its claim again. If it does not copy from the source by itself, keep callers away from it, and seed it with `pg_basebackup` or MySQL's `CLONE`."))
+	guards := notPrimary(a)
+	if len(guards) > 0 {
+		remove = remove.says("The commands stop if it is labelled as the primary.")
+	}
 	if len(claims) > 0 {
 		r.then(newStep("Keep its old volumes").says("It may hold transactions that no other member has.").
 			runs("for claim in "+words(claims...)+"; do", "  "+words(`kubectl patch "pv/$(kubectl get "$claim"`, ns, `-o 'jsonpath={.spec.volumeName}')" --type merge -p`, quote(retain)), "done").
 			until(say("its volumes have the policy `Retain`. Note their names."), "kubectl get pv"))
-		remove = remove.runs(chain(words("kubectl delete", words(claims...), ns, "--wait=false"), words("kubectl delete pod", podWord, ns))...).says("If the new pod stays Pending for want of its claim, delete the pod once more.")
+		remove = remove.runs(chain(append(guards, words("kubectl delete", words(claims...), ns, "--wait=false"), words("kubectl delete pod", podWord, ns))...)...).says("If the new pod stays Pending for want of its claim, delete the pod once more.")
 	} else {
-		remove = remove.runs(words("kubectl delete pod", podWord, ns))
+		remove = remove.runs(chain(append(guards, words("kubectl delete pod", podWord, ns))...)...)
 	}
 	r.then(remove.until(say("all members are ready, and the first step now finds it healthy."), append([]string{b.awaitWhole(a)}, status...)...))
 	r.undo(newStep("If the copy fails").says("The other members are untouched. Mend the cause, which the new pod's log gives, and run the last step again. To read the old data, take `claimRef` out of the old volume, and name that volume in the `volumeName` of a new claim.").
 		until(say("the other members still serve."), "kubectl get "+pods))
 	return r
+}
+
+// notPrimary returns commands that fail for the pod that is the primary when they run.
+func notPrimary(a *app) (lines []string) {
+	for _, match := range a.Profile.Primary {
+		if len(match.Labels) > 0 {
+			found := words("kubectl get pods", inNamespace(a.Namespace), "-l", quote(labels.Set(match.Labels).String()), "--field-selector metadata.name="+podWord, "-o name")
+			lines = append(lines, "primary=$("+found+`) && test -z "$primary"`)
+		}
+	}
+	return lines
 }
 
 // diagnoseReplica returns the step that tells whether it is time, and the commands that show a member's state.

@@ -1,6 +1,8 @@
 package handbook
 
 import (
+	"slices"
+
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/handbook/page"
 	"github.com/squall-k8s/squall/internal/object"
@@ -11,6 +13,12 @@ const rollbackHeading page.Literal = "Roll it back"
 // rollsBack is false for what has no revisions to go back to.
 func (a *app) rollsBack() bool {
 	return !a.ofPlatform && a.Style != cluster.Static && a.Style != cluster.Bare && (a.undoes() || a.Controller == nil || !a.plain(a.Controller.Kind))
+}
+
+// controllerUnread reports whether only its pods tell of a Deployment, a StatefulSet or a DaemonSet.
+func (a *app) controllerUnread() bool {
+	return a.Controller == nil && a.operator == nil && a.Style != cluster.Foreign &&
+		slices.ContainsFunc([]object.Kind{object.Deployments, object.StatefulSets, object.DaemonSets}, func(kind object.Kind) bool { return kind.Info().Kind == a.Kind })
 }
 
 // undoes reports whether `kubectl rollout undo` takes hold.
@@ -45,6 +53,10 @@ func (b *book) rollback(a *app) (*runbook, bool) {
 		r.need("This goes back one revision of the pod template. It does not bring back ConfigMaps or Secrets. See that there is an earlier one, and add `--to-revision` if you want another:")
 		r.first(page.Shell(a.controller().kubectl("rollout history")))
 		undo = b.undoRollout(a)
+	case a.controllerUnread():
+		r.first(page.Warn("its %s was not read, so what deploys it is not known. GitOps, Helm or an operator may undo this: look at its labels, annotations and owners first.", said(a.Kind)),
+			page.Shell(a.resource().kubectl("describe"), a.resource().kubectl("rollout history")))
+		undo = step{}.runs(a.resource().kubectl("rollout undo")).until(say("it has all its pods, and the fault is gone."), a.resource().kubectl("rollout status", "--timeout=10m"))
 	case a.Kind == object.Rollouts.Info().Kind:
 		name := words(operand(a.Name), inNamespace(a.Namespace))
 		r.need("You need the kubectl plugin of Argo Rollouts. If the bad release is still under way, `kubectl argo rollouts abort` is quicker.")
@@ -62,7 +74,7 @@ func (b *book) rollback(a *app) (*runbook, bool) {
 	r.then(newStep("Make it last").says("%s", source).until(say("the source has the images that this prints."), b.showImages(a)))
 	r.then(b.resume(a.deployer)...)
 	undo.title = say("Return to the newer release")
-	undo.do = append([]page.Block{page.P(choose[page.Literal](a.undoes(), "A second undo takes back the first.", "Put back what you changed.") + " Take back the revert in the source too.")}, undo.do...)
+	undo.do = append([]page.Block{page.P(choose[page.Literal](a.undoes() || a.controllerUnread(), "A second undo takes back the first.", "Put back what you changed.") + " Take back the revert in the source too.")}, undo.do...)
 	undo.check = say("it has all its pods.")
 	r.undo(undo)
 	r.undo(b.resume(a.deployer)...)
@@ -111,7 +123,7 @@ func (w *writer) rollbackRunbook(p *page.Page) {
 			continue
 		}
 		var paused text
-		way := choose[page.Literal](a.undoes(), "`kubectl rollout undo`", "its own resource")
+		way := choose[page.Literal](a.undoes() || a.controllerUnread(), "`kubectl rollout undo`", "its own resource")
 		if a.release().Name != "" {
 			way = "`helm rollback`"
 		} else if a.deployer != nil && a.deployer.acts() {

@@ -150,6 +150,9 @@ func manifest(lines ...string) []string {
 	return slices.Concat([]string{"kubectl create -f - <<'EOF'"}, lines, []string{"EOF"})
 }
 
+// savedAs names a file by the time, so that a second attempt does not overwrite what the first has saved.
+func savedAs(name string) string { return name + `-"$(date +%s)".yaml` }
+
 // chain stops at the first command that fails, in a shell that someone pastes into as well.
 func chain(lines ...string) []string {
 	for i := range lines[:len(lines)-1] {

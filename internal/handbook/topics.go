@@ -49,7 +49,7 @@ func (b *book) findTopics() []topic {
 		{deadNodePath, "A node is dead", "A node is not Ready and will not be back soon, and pods hang in Terminating", "", (*writer).deadNodeRunbook, nil},
 		{maintenancePath, "Node maintenance", "A machine must be patched, restarted or mended", "", (*writer).maintenanceRunbook, nil},
 		{lostPath, "A zone or site is lost", "Several machines are gone together", unless(len(b.places) > 0, "no node has a zone label, and no domain or machine is declared"), (*writer).lostRunbook, nil},
-		{rollbackPath, "Roll back a release", "A new version is bad", unless(slices.ContainsFunc(b.apps, (*app).rollsBack), "no application with revisions was read"), (*writer).rollbackRunbook, nil},
+		{rollbackPath, "Roll back a release", "A new version is bad", unless(slices.ContainsFunc(b.apps, (*app).rollsBack), "no application was read that has revisions and is not a part of the distribution"), (*writer).rollbackRunbook, nil},
 		{gitOpsPath, "Pause and resume GitOps", "You must change by hand what Argo CD or Flux deploys", unless(len(b.deployers) > 0, "nothing of Argo CD or Flux was read"), (*writer).gitOpsRunbook, nil},
 		{etcdPath, "Restore etcd", "The control plane has lost its quorum or its data for good",
 			unless(b.restoresEtcd(), choose[page.Literal](b.c.ControlPlane.Store == cluster.StoreOutside, "the cluster's state is kept outside it: restore that store by its own procedure",
