@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -88,4 +89,17 @@ func TestSharedDemandAgreesWithUpstream(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestSweepKeepsEveryPod(t *testing.T) {
+	for _, size := range []int{0, 10, 5000} {
+		var pods []PodID
+		for _, id := range rand.New(rand.NewPCG(1, 1)).Perm(6000)[:size] {
+			pods = append(pods, PodID(id))
+		}
+		want := slices.Sorted(slices.Values(pods))
+		if Sweep(pods, 6000); !slices.Equal(slices.Sorted(slices.Values(pods)), want) || size == 5000 && !slices.IsSorted(pods) {
+			t.Errorf("Sweep of %d pods gave %v", size, pods)
+		}
+	}
 }

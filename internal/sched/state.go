@@ -88,7 +88,7 @@ func NewState(c *cluster.Cluster) *State {
 
 // Reset undoes every change.
 func (s *State) Reset() {
-	slices.Sort(s.changedPods) // a large failure then goes through memory in order
+	cluster.Sweep(s.changedPods, len(s.pods))
 	for _, id := range s.changedPods {
 		if p := &s.pods[id]; int(id) < len(s.c.Pods) {
 			s.move(id, s.c.Pods[id].Node, s.c.Pods[id].Terminating)

@@ -85,7 +85,7 @@ func (s *Simulator) schedule(id cluster.PodID) {
 		// Pods that are Pending today are not among the rivals, yet any of them may be retried ahead of this one.
 		p.crowded = p.crowded || p.refusal.Filters != 0 && len(s.stranded) > 0
 		// A pod that tolerates a dead or cordoned node may be sent there or not, by a tie.
-		p.crowded = p.crowded || !s.placement.Roomy(&s.rivals) || p.generation != 1 ||
+		p.crowded = p.crowded || p.generation != 1 || !s.placement.Roomy(&s.rivals) ||
 			pin == cluster.None && p.class.Tolerates&(cluster.UnreachableNoSchedule|cluster.Cordoned) != 0
 		s.bind(id, n)
 		s.arrive(id)

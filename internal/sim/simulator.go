@@ -2,7 +2,6 @@ package sim
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -107,7 +106,7 @@ func (s *Simulator) findStranded() {
 func (s *Simulator) reset(scenario Scenario, number int) {
 	s.placement.Reset()
 	s.placement.ShuffleTies(uint32(number))
-	slices.Sort(s.changedPods) // a large failure then goes through memory in order
+	cluster.Sweep(s.changedPods, len(s.pods))
 	for _, id := range s.changedPods {
 		s.restorePod(id)
 	}
@@ -179,7 +178,12 @@ func (s *Simulator) interrupted(ctx context.Context) bool {
 func (s *Simulator) countRivals() {
 	s.rivals.Pods = 0
 	clear(s.rivals.Demand)
-	for _, id := range s.podsOn(s.scenario.Nodes, s.scenario.Draining) {
+	s.addRivals(s.scenario.Nodes)
+	s.addRivals(s.scenario.Draining)
+}
+
+func (s *Simulator) addRivals(nodes []cluster.NodeID) {
+	for _, id := range s.podsOn(nodes) {
 		p := &s.c.Pods[id]
 		if style := s.c.Workloads[p.Workload].Style; style == cluster.Replicated || style == cluster.Stateful ||
 			style == cluster.Batch || style == cluster.Daemon && (s.scenario.Mode == Replace || s.scenario.Repair == RepairReplaces) {
@@ -188,15 +192,12 @@ func (s *Simulator) countRivals() {
 	}
 }
 
-// podsOn lists the pods of some nodes by ID, for work that comes out the same in any order. Node by node, each pod of
-// a large failure would be far in memory from the last. The list is good until the next call.
-func (s *Simulator) podsOn(lists ...[]cluster.NodeID) []cluster.PodID {
+// podsOn lists the pods of some nodes, in no order to rely on. The list is good until the next call.
+func (s *Simulator) podsOn(nodes []cluster.NodeID) []cluster.PodID {
 	s.listed = s.listed[:0]
-	for _, nodes := range lists {
-		for _, n := range nodes {
-			s.listed = s.placement.AppendPodsOn(s.listed, n)
-		}
+	for _, n := range nodes {
+		s.listed = s.placement.AppendPodsOn(s.listed, n)
 	}
-	slices.Sort(s.listed)
+	cluster.Sweep(s.listed, len(s.pods))
 	return s.listed
 }
