@@ -53,7 +53,7 @@ func (b *builder) running(image string) []WorkloadID {
 }
 
 func (b *builder) labelled(key string) map[string][]WorkloadID {
-	return memo(&b.lookIndex.byLabel, key, func() map[string][]WorkloadID {
+	return memo(&b.byLabel, key, func() map[string][]WorkloadID {
 		byValue := map[string][]WorkloadID{}
 		for id := range b.looks {
 			if value, ok := b.looks[id].Labels[key]; ok {
