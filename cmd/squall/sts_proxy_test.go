@@ -35,6 +35,8 @@ type apiProxy struct {
 	mu     sync.Mutex
 	writes []string
 	hooks  map[string]func()
+	// stranger is a call that is made as a user with no rights.
+	stranger string
 }
 
 // The writes that open and close the window in which the pods have no owner.
@@ -69,6 +71,9 @@ func startProxy(t testing.TB, c *testcluster.Cluster) *apiProxy {
 		call := callOf(r)
 		p.mu.Lock()
 		hook := p.hooks[call]
+		if call == p.stranger {
+			r.Header.Set("Impersonate-User", "stranger")
+		}
 		if delete(p.hooks, call); isWrite(call) {
 			p.writes = append(p.writes, call)
 		}
@@ -94,6 +99,12 @@ func (p *apiProxy) before(call string, act func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.hooks[call] = act
+}
+
+func (p *apiProxy) forbid(call string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stranger = call
 }
 
 func (p *apiProxy) takeWrites() (writes []string) {

@@ -104,6 +104,16 @@ func windowCases() stsCases {
 				d.t.Errorf("its owners are %v", owners)
 			}
 		},
+		"owner-unreadable": func(d *database) {
+			gone := d.owner("Widget", "metadata: {name: gone}")
+			d.start(1, claimsFollow, ownedBy(gone))
+			d.killedAt(deleteSet)
+			d.awaitGone()
+			d.must(d.resource(gone.GetAPIVersion(), gone.GetKind(), d.namespace).Delete(d.t.Context(), "gone", metav1.DeleteOptions{}))
+			d.proxy.forbid("GET widgets/gone")
+			d.squall(1, "resume", "db").says("you may not read Widget", string(gone.GetUID()), "1 of 1 pod kept")
+			d.grown("20Gi")
+		},
 		"uninstalled": func(d *database) {
 			d.start(1)
 			d.killedAt("PATCH statefulsets/db")

@@ -39,20 +39,21 @@ const (
 
 // The causes of notes.
 const (
-	KeptRestartMark Cause = "kept-restart-mark"
-	KeptReplicas    Cause = "kept-replicas"
-	OnlyNewClaims   Cause = "only-new-claims"
-	OnlyNewPods     Cause = "only-new-pods"
-	QuotasUnread    Cause = "quotas-unread"
-	UnknownOperator Cause = "unknown-operator"
-	OwnerUnseen     Cause = "owner-unseen"
-	OwnerRunning    Cause = "owner-running"
-	OwnerSyncing    Cause = "owner-syncing"
-	AlreadyPaused   Cause = "already-paused"
-	OwnerGone       Cause = "owner-gone"
-	LeftPaused      Cause = "left-paused"
-	HeldByOnDelete  Cause = "held-by-on-delete"
-	ManagersLost    Cause = "managers-lost"
+	KeptRestartMark  Cause = "kept-restart-mark"
+	KeptReplicas     Cause = "kept-replicas"
+	OnlyNewClaims    Cause = "only-new-claims"
+	OnlyNewPods      Cause = "only-new-pods"
+	QuotasUnread     Cause = "quotas-unread"
+	UnknownOperator  Cause = "unknown-operator"
+	OwnerUnseen      Cause = "owner-unseen"
+	OwnerRunning     Cause = "owner-running"
+	OwnerSyncing     Cause = "owner-syncing"
+	AlreadyPaused    Cause = "already-paused"
+	OwnerGone        Cause = "owner-gone"
+	OwnerUnconfirmed Cause = "owner-unconfirmed"
+	LeftPaused       Cause = "left-paused"
+	HeldByOnDelete   Cause = "held-by-on-delete"
+	ManagersLost     Cause = "managers-lost"
 )
 
 // Reason is a cause with its particulars. None of them is a value from a pod template.

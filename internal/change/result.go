@@ -49,6 +49,6 @@ func (r *Result) Flawed() bool {
 	return slices.ContainsFunc(r.Pods, func(p Pod) bool { return p.Fate != "" && p.Fate != Kept }) ||
 		slices.ContainsFunc(r.Claims, func(c Claim) bool { return c.Growth == NeedsRestart || c.Growth == Lost }) ||
 		slices.ContainsFunc(r.Notes, func(n Reason) bool {
-			return n.Cause == HeldByOnDelete || n.Cause == ManagersLost || n.Cause == OwnerGone
+			return n.Cause == HeldByOnDelete || n.Cause == ManagersLost || n.Cause == OwnerGone || n.Cause == OwnerUnconfirmed
 		})
 }

@@ -2,6 +2,7 @@ package change
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -74,27 +75,40 @@ func (r *run) revive(ctx context.Context, abort bool) error {
 	return r.expand(ctx, r.result.Claims)
 }
 
-// dropDeadOwners keeps the manifests from naming an owner that has gone meanwhile. The garbage collector would delete
-// the new StatefulSet at once, with the pods and claims that it had adopted.
+// dropDeadOwners keeps the manifests from naming an owner that has gone meanwhile, or may have. The garbage collector
+// would delete the new StatefulSet at once, with the pods and claims that it had adopted.
 func (r *run) dropDeadOwners(ctx context.Context) error {
 	for _, owner := range r.journal.original.GetOwnerReferences() {
-		ref, err := r.resolveIn(ctx, owner.APIVersion, Ref{Kind: owner.Kind, Namespace: r.namespace, Name: owner.Name})
-		// The collector leaves alone what names a kind that is not served.
-		if rejected(err) || err == nil && ref.Resource == "" {
-			continue
-		} else if err != nil {
-			return err
-		}
-		object, err := r.getOwner(ctx, ref)
-		switch {
-		case absent(err), err == nil && (object.GetUID() != owner.UID || object.GetDeletionTimestamp() != nil):
-			left := slices.DeleteFunc(r.journal.original.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return o.UID == owner.UID })
-			r.journal.original.SetOwnerReferences(left)
-			r.journal.prepared.SetOwnerReferences(left)
-			r.result.note(Reason{Cause: OwnerGone, Owner: ref})
-		case err != nil && !rejected(err):
+		ref := Ref{Kind: owner.Kind, Namespace: r.namespace, Name: owner.Name}
+		cause, err := r.doubtOwner(ctx, owner, ref)
+		if err != nil {
 			return fmt.Errorf("read %s %s: %w", ref.Kind, ref.Name, err)
+		} else if cause == "" {
+			continue
 		}
+		left := slices.DeleteFunc(r.journal.original.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return o.UID == owner.UID })
+		r.journal.original.SetOwnerReferences(left)
+		r.journal.prepared.SetOwnerReferences(left)
+		reference, _ := json.Marshal(owner)
+		r.result.note(Reason{Cause: cause, Owner: ref, Subject: string(reference)})
 	}
 	return nil
+}
+
+// doubtOwner returns "" for an owner that it is safe to name.
+func (r *run) doubtOwner(ctx context.Context, owner metav1.OwnerReference, ref Ref) (Cause, error) {
+	ref, err := r.resolveIn(ctx, owner.APIVersion, ref)
+	if rejected(err) {
+		return OwnerUnconfirmed, nil
+	} else if err != nil || ref.Resource == "" {
+		return "", err // the collector leaves alone what names a kind that is not served
+	}
+	switch object, err := r.getOwner(ctx, ref); {
+	case absent(err), err == nil && (object.GetUID() != owner.UID || object.GetDeletionTimestamp() != nil):
+		return OwnerGone, nil
+	case rejected(err):
+		return OwnerUnconfirmed, nil
+	default:
+		return "", err
+	}
 }

@@ -145,6 +145,9 @@ func noteWords(r change.Reason) string {
 		return owner + " is left paused (" + r.Subject + "): its source has the change and the cluster does not, so it would replace the StatefulSet with its pods"
 	case change.OwnerGone:
 		return owner + " was deleted meanwhile, so the StatefulSet no longer names it as an owner: Kubernetes would have deleted it with its pods"
+	case change.OwnerUnconfirmed:
+		return "you may not read " + owner + ", so the StatefulSet no longer names it as an owner: were it gone, Kubernetes would delete the pods. " +
+			"If it still has this uid, put this back in metadata.ownerReferences: " + r.Subject
 	case change.HeldByOnDelete:
 		return "a webhook changed the new pod template (" + names + "), so updateStrategy is now OnDelete, lest every pod restart: put it back when they may"
 	case change.ManagersLost:

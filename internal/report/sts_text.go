@@ -167,7 +167,7 @@ func (s Sts) Result(w io.Writer, r *change.Result) error {
 		p.sentence(yellow, "Note: ", "to use the new space, delete those claims' pods one at a time, when it suits you.")
 	}
 	p.stsNotes(slices.DeleteFunc(slices.Clone(r.Notes), func(n change.Reason) bool {
-		return !slices.Contains([]change.Cause{change.HeldByOnDelete, change.ManagersLost, change.AlreadyPaused, change.LeftPaused, change.OwnerGone}, n.Cause)
+		return !slices.Contains([]change.Cause{change.HeldByOnDelete, change.ManagersLost, change.AlreadyPaused, change.LeftPaused, change.OwnerGone, change.OwnerUnconfirmed}, n.Cause)
 	}))
 	if len(r.Paused) > 0 {
 		p.heading("Once the source and the cluster agree, undo the pause")
