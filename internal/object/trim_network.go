@@ -1,6 +1,8 @@
 package object
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -18,6 +20,10 @@ func trimService(o *corev1.Service) {
 	}
 	for i, balancer := range balancers {
 		balancers[i] = corev1.LoadBalancerIngress{IP: balancer.IP, Hostname: balancer.Hostname}
+	}
+	// The API server takes only a DNS name here, but a manifest may hold a whole URL with its login.
+	if strings.ContainsAny(s.ExternalName, "@/?=; ") {
+		s.ExternalName = "invalid"
 	}
 	o.Spec = corev1.ServiceSpec{
 		Selector: s.Selector, Type: s.Type, ClusterIP: s.ClusterIP, ExternalName: s.ExternalName, Ports: s.Ports,

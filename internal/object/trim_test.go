@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"sigs.k8s.io/yaml"
@@ -105,6 +106,17 @@ func TestMembers(t *testing.T) {
 	for kind, want := range map[Kind]int32{CNPGClusters: 3, EtcdClusters: 5, InnoDBClusters: 0} {
 		if got := trimmed[*OperatorResource](t, kind, "spec: {instances: 3, size: 5}").Members(); got != want {
 			t.Errorf("%s has %d members, want %d", kind, got, want)
+		}
+	}
+}
+
+func TestAnExternalNameKeepsNoLogin(t *testing.T) {
+	for written, want := range map[string]string{
+		"db.example.com.": "db.example.com.", "app:hunter2@db.example.com": "invalid", "mysql://app:hunter2@db.example.com:3306/x": "invalid",
+	} {
+		service := parse(t, Services, "spec: {externalName: '"+written+"'}").(*corev1.Service)
+		if _, err := Trim(Services, service, new(Coverage)); err != nil || service.Spec.ExternalName != want {
+			t.Errorf("%s: got %q, %v", written, service.Spec.ExternalName, err)
 		}
 	}
 }
