@@ -24,7 +24,7 @@ func BenchmarkEtcdSave(b *testing.B) {
 	client, err := clientv3.New(clientv3.Config{Endpoints: e.URLs, Logger: zap.NewNop()})
 	u.ok(err)
 	random, value := rand.NewChaCha8([32]byte{}), make([]byte, 1e6)
-	for i := range 830 { // with etcd's free pages, that makes 1 GB
+	for i := range 1000 {
 		_, _ = random.Read(value) // it cannot fail
 		_, err := client.Put(b.Context(), fmt.Sprint("/registry/configmaps/default/", i), string(value))
 		u.ok(err)

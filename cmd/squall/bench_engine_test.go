@@ -21,7 +21,6 @@ import (
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/declared"
 	"github.com/squall-k8s/squall/internal/object"
-	"github.com/squall-k8s/squall/internal/sched"
 	"github.com/squall-k8s/squall/internal/sim"
 	"github.com/squall-k8s/squall/internal/sketch"
 	"github.com/squall-k8s/squall/internal/source/dump"
@@ -51,34 +50,6 @@ func BenchmarkEngineUpgrade(b *testing.B) {
 		_, err := sim.New(c).Narrate(b.Context(), upgrade)
 		return err
 	})
-}
-
-// BenchmarkEnginePlacements cordons each node in turn, and filters, scores and binds a replacement for each of its
-// pods. It runs on one core, and counts only the pods that get a node.
-func BenchmarkEnginePlacements(b *testing.B) {
-	c, err := cluster.Build(engineShapes()[0].objects(b, *engineNodes), declared.Settings{})
-	if err != nil {
-		b.Fatal(err)
-	}
-	state, placed := sched.NewState(c), 0
-	cost := engineCostOf(func() {
-		for b.Loop() {
-			for n := range cluster.NodeID(c.NodeCount) {
-				state.SetNode(n, true, cluster.Cordoned)
-				for _, id := range c.Nodes[n].Pods {
-					state.Unbind(id)
-					pod := &c.Pods[id]
-					if to, _ := state.Schedule(pod.Next, pod.Pin, uint64(id)*0x9e3779b97f4a7c15); to != cluster.None {
-						state.Bind(state.AddPod(pod.Next), to)
-						placed++
-					}
-				}
-				state.Reset()
-			}
-		}
-	})
-	b.ReportMetric(float64(placed)/cost.cpu.Seconds(), "placements/s")
-	b.ReportMetric(0, "ns/op")
 }
 
 // engineCost is in processor time, which other work on the machine disturbs less than it does the clock.

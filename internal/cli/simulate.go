@@ -104,7 +104,7 @@ func (a *app) runSimulate(ctx context.Context, options *simulateOptions, mode si
 	} else if err != nil {
 		return err
 	}
-	result, err := sim.New(c).Narrate(ctx, scenario.Scenario)
+	result, err := a.simulate(ctx, c, scenario.Scenario)
 	if err != nil {
 		return err
 	}
@@ -121,6 +121,16 @@ func (a *app) runSimulate(ctx context.Context, options *simulateOptions, mode si
 		return err
 	}
 	return a.conclude(&options.output, c.Problems, check.Worst(c, scenario, result))
+}
+
+func (a *app) simulate(ctx context.Context, c *cluster.Cluster, scenario sim.Scenario) (*sim.Result, error) {
+	progress := a.newProgress()
+	defer progress.clear()
+	simulator := sim.New(c)
+	simulator.Progress = func(order int, at time.Duration) {
+		progress.show(fmt.Sprintf("simulating: %s into order of events %d", at.Round(time.Second), order+1))
+	}
+	return simulator.Narrate(ctx, scenario)
 }
 
 func (options *simulateOptions) scenario(c *cluster.Cluster, mode sim.Mode, targets []string) (*check.Scenario, error) {
