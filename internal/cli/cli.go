@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,12 +45,11 @@ type app struct {
 
 // Run runs the command line args, whose first element is the program, and returns the exit status.
 func Run(ctx context.Context, args []string, streams Streams) int {
-	a := &app{streams, "squall"}
-	if strings.HasPrefix(filepath.Base(args[0]), "kubectl-") {
-		a.program = "kubectl squall"
-	}
+	program, args := invocation(args)
+	a := &app{streams, program}
 	root := a.rootCommand()
-	root.SetArgs(append([]string{}, args[1:]...)) // never nil, which cobra takes for os.Args
+	a.addCompletion(root)
+	root.SetArgs(args)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
 		return exitOK

@@ -12,6 +12,9 @@ import (
 	"github.com/squall-k8s/squall/internal/report"
 )
 
+// stampedVersion is set by the linker in a release build. Without it, the version is the one that Go recorded.
+var stampedVersion string
+
 type version struct {
 	SchemaVersion int    `json:"schemaVersion"`
 	Version       string `json:"version"`
@@ -26,6 +29,7 @@ func currentVersion() version {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		v.Version = cmp.Or(info.Main.Version, v.Version)
 	}
+	v.Version = cmp.Or(stampedVersion, v.Version)
 	return v
 }
 
