@@ -1,9 +1,13 @@
 GO ?= go
 
-.PHONY: build test lint differential bench generate
+.PHONY: build dist test lint differential bench generate
 
 build:
 	$(GO) build -o bin/squall ./cmd/squall
+
+# PLATFORMS is a list such as linux/amd64,darwin/arm64, and DOWNLOAD_BASE is where the archives will be published.
+dist:
+	$(GO) run ./tools/dist -version '$(VERSION)' -platforms '$(PLATFORMS)' -download-base '$(DOWNLOAD_BASE)'
 
 # Packages run one at a time, because the real control planes miss heartbeats on a busy machine.
 # Their tests say so when they are skipped, and go test shows that only with -v.
