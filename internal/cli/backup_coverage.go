@@ -10,7 +10,6 @@ import (
 	"github.com/squall-k8s/squall/internal/admit"
 	"github.com/squall-k8s/squall/internal/backup/coverage"
 	"github.com/squall-k8s/squall/internal/check"
-	"github.com/squall-k8s/squall/internal/config"
 	"github.com/squall-k8s/squall/internal/declared"
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/object"
@@ -33,15 +32,15 @@ func (a *app) backupCoverageCommand() *cobra.Command {
 copy, and why. The evidence is what Velero, Longhorn and CloudNativePG record of each volume, and never that a
 backup says Completed. A copy is stale past twice its schedule's interval, or past an RPO in the config.
 
-Exit status: 0 nothing is at or above --fail-on; 1 something is; 2 the cluster could not be read;
+Exit status: 0 nothing is at or above --fail-on; 1 something is; 2 the backups could not be judged;
 3 nothing is, but part of the input could not be read.` + inputHelp,
 		Example:           a.examples("backup coverage", "backup coverage --demo", "backup coverage -n shop -o json", "backup coverage -f cluster.json --fail-on critical"),
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return a.runCoverage(cmd.Context(), &options) },
 	}
-	options.input.addFlags(cmd, "report on this namespace only")
-	cmd.Flags().StringVar(&options.config, "config", "", "read settings from `FILE` (default "+config.DefaultPath+", if it exists)")
+	options.input.addFlags(cmd, "report on this `NAMESPACE` only")
+	addConfigFlag(cmd, &options.config)
 	options.output.addFlags(cmd, finding.High, report.Formats()...)
 	return cmd
 }

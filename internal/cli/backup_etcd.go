@@ -2,12 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -52,7 +47,7 @@ func (s *etcdStorage) addFlags(cmd *cobra.Command) {
 	addS3Flags(cmd.Flags(), &s.s3)
 	cmd.Flags().StringVar(&s.record, "record", "", "keep the record in this `FILE|DIR|s3://...`; squall's own snapshots have one beside them as well")
 	cmd.Flags().BoolVar(&s.noRecord, "no-record", false, "leave no record")
-	cmd.MarkFlagsMutuallyExclusive("record", "no-record")
+	notTogether(cmd, "record", "no-record")
 }
 
 // ledgers returns the one beside the snapshots, and then that of --record if it is another.
@@ -91,28 +86,6 @@ func (a *app) noteSnapshots(ctx context.Context, s *etcdStorage, ledgers []etcd.
 	return where, nil
 }
 
-// untilInterrupted ends at a signal or after limit, unless that is 0, so that deferred clean-ups run. A second signal
-// ends the process at once.
-func untilInterrupted(ctx context.Context, limit time.Duration, flag string) (context.Context, context.CancelFunc) {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // asking for it would undo nohup
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(ctx, signals...)
-	context.AfterFunc(ctx, stop)
-	if limit <= 0 {
-		return ctx, stop
-	}
-	// A deadline would be passed on to etcd, whose word of it could come first and pass for a fault of the member.
-	ctx, cancel := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(limit, func() { cancel(errors.New("it took longer than " + flag)) })
-	return ctx, func() {
-		timer.Stop()
-		cancel(nil)
-		stop()
-	}
-}
-
 func (p *progress) ofSnapshot(step etcd.Step, name string, done, total int64) {
 	if p.width > 0 {
 		p.show(report.EtcdProgress(step, name, done, total))
@@ -122,7 +95,7 @@ func (p *progress) ofSnapshot(step etcd.Step, name string, done, total int64) {
 func oneLocation(what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return fmt.Errorf("%s takes one %s: a file, a directory or s3://BUCKET/PREFIX\nsee `%s --help`", cmd.Name(), what, cmd.CommandPath())
+			return fmt.Errorf("%s takes one %s: a file, a directory or s3://BUCKET/PREFIX\n%s", nameOf(cmd), what, seeHelp(cmd))
 		}
 		return nil
 	}

@@ -29,7 +29,7 @@ func (a *app) etcdSaveCommand() *cobra.Command {
 	etcdctl := options.etcdctlFlags()
 	cmd := &cobra.Command{
 		Use:   "save DEST",
-		Short: "Take a snapshot from a healthy member, and name it only once its hash is right",
+		Short: "Take a snapshot from a healthy member",
 		Long: `Take a snapshot from the first healthy member among --endpoints. It gets its name only once all of it has come and
 its hash is right. It is a plain snapshot, which etcdutl and etcdctl restore, and only its owner can read it.
 
@@ -45,7 +45,7 @@ Exit status: 0 saved; 2 nothing was saved, or the snapshot was saved and pruning
 		Args: oneLocation("destination"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("keep") && options.keep < 1 {
-				return errors.New("--keep must be at least 1; without it, nothing is pruned")
+				return errors.New("--keep must be at least 1\nwithout it, nothing is pruned")
 			} else if err := options.complete(etcdctl); err != nil {
 				return err
 			}
@@ -55,7 +55,7 @@ Exit status: 0 saved; 2 nothing was saved, or the snapshot was saved and pruning
 	options.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.AddFlagSet(etcdctl)
-	flags.IntVar(&options.keep, "keep", 0, "then remove all but the newest `N` that squall saved of this cluster, and the newest that verified")
+	flags.IntVar(&options.keep, "keep", 0, "after the save, remove all but the newest `N` that squall saved of this cluster, and the newest that verified")
 	flags.BoolVar(&options.AllowUnhealthy, "allow-unhealthy", false, "if no member is healthy, as when quorum is lost, save from the one with the highest revision")
 	flags.BoolVar(&options.Overwrite, "overwrite", false, "replace a file even if the record shows that it holds another cluster or a later revision")
 	return cmd
@@ -63,7 +63,7 @@ Exit status: 0 saved; 2 nothing was saved, or the snapshot was saved and pruning
 
 func (o *etcdSaveOptions) etcdctlFlags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("etcdctl", pflag.ContinueOnError)
-	flags.StringSliceVar(&o.Endpoints, "endpoints", nil, "the members' client `URLs`, in order of preference")
+	flags.StringSliceVar(&o.Endpoints, "endpoints", nil, "the members' client URLs, as `URL,...` in order of preference")
 	flags.StringVar(&o.CACert, "cacert", "", "trust the authorities in this PEM `FILE` for etcd")
 	flags.StringVar(&o.Cert, "cert", "", "present the client certificate in this PEM `FILE`")
 	flags.StringVar(&o.Key, "key", "", "the PEM `FILE` with the key of --cert")
@@ -71,10 +71,10 @@ func (o *etcdSaveOptions) etcdctlFlags() *pflag.FlagSet {
 	flags.StringVar(&o.Password, "password", "", "the `PASSWORD` of --user")
 	flags.BoolVar(&o.InsecureTransport, "insecure-transport", true, "use no TLS for an endpoint with no scheme, unless a certificate is given")
 	flags.BoolVar(&o.InsecureSkipVerify, "insecure-skip-tls-verify", false, "accept any certificate from etcd")
-	flags.DurationVar(&o.DialTimeout, "dial-timeout", 5*time.Second, "how long a member has to show that it is healthy")
-	flags.DurationVar(&o.timeout, "command-timeout", 0, "how long the whole save may take (default no limit)")
-	flags.DurationVar(&o.KeepAliveTime, "keepalive-time", 10*time.Second, "how long a connection may be silent before it is tested")
-	flags.DurationVar(&o.KeepAliveTimeout, "keepalive-timeout", 20*time.Second, "how long that test waits for an answer")
+	addPositiveDuration(flags, &o.DialTimeout, "dial-timeout", 5*time.Second, "how long a member has to show that it is healthy")
+	addDuration(flags, &o.timeout, "command-timeout", 0, "how long the whole save may take (default no limit)")
+	addDuration(flags, &o.KeepAliveTime, "keepalive-time", 10*time.Second, "how long a connection may be silent before it is tested")
+	addDuration(flags, &o.KeepAliveTimeout, "keepalive-timeout", 20*time.Second, "how long that test waits for an answer")
 	return flags
 }
 
@@ -98,9 +98,7 @@ func (o *etcdSaveOptions) complete(etcdctl *pflag.FlagSet) (err error) {
 	case len(o.Endpoints) == 0:
 		return errors.New("say where etcd is, with --endpoints or ETCDCTL_ENDPOINTS\non a control-plane node that is usually https://127.0.0.1:2379")
 	case (o.Cert == "") != (o.Key == ""):
-		return errors.New("--cert and --key go together")
-	case o.DialTimeout <= 0:
-		return errors.New("--dial-timeout must be more than 0")
+		return errors.New("--cert and --key go together\ngive both, or neither")
 	}
 	return nil
 }

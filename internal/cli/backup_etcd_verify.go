@@ -14,7 +14,6 @@ import (
 	"github.com/squall-k8s/squall/internal/backup/etcd"
 	"github.com/squall-k8s/squall/internal/backup/record"
 	"github.com/squall-k8s/squall/internal/backup/store"
-	"github.com/squall-k8s/squall/internal/declared"
 	"github.com/squall-k8s/squall/internal/report"
 )
 
@@ -48,10 +47,7 @@ Exit status: 0 the newest snapshot restores; 1 it is damaged, there is none, or 
 	}
 	options.addFlags(cmd)
 	flags := cmd.Flags()
-	flags.Func("rpo", "exit 1 if the newest snapshot that restores is older than `AGE`, such as 7h or 2d", func(text string) (err error) {
-		options.RPO, err = declared.AgeOf(text)
-		return err
-	})
+	addPositiveDuration(flags, &options.RPO, "rpo", 0, "exit 1 if the newest snapshot that restores is older than this, such as 7h or 2d")
 	flags.Func("max-size", "refuse a snapshot that unpacks to more than `SIZE` (default 16Gi)", func(text string) error {
 		size, err := resource.ParseQuantity(text)
 		if options.MaxBytes = size.Value(); err != nil || options.MaxBytes < 1<<20 {
@@ -62,7 +58,7 @@ Exit status: 0 the newest snapshot restores; 1 it is damaged, there is none, or 
 	flags.StringVar(&options.Cluster, "cluster", "", "where clusters share a place, verify the one with this `TAG` in its snapshots' names")
 	flags.BoolVar(&options.SkipHashCheck, "skip-hash-check", false, "accept a file with no hash, such as a copy of member/snap/db; a wrong hash still fails")
 	flags.StringVar(&options.TempDir, "temp-dir", "", "restore in this `DIR`, which needs room for twice the snapshot (default $TMPDIR)")
-	flags.DurationVar(&options.timeout, "timeout", 2*time.Hour, "how long the whole verification may take")
+	addDuration(flags, &options.timeout, "timeout", 2*time.Hour, "how long the whole verification may take; 0 waits for ever")
 	flags.BoolVar(&options.all, "all", false, "in text, list every kind of object")
 	return cmd
 }

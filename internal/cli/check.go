@@ -51,7 +51,7 @@ Exit status: 0 nothing is at or above --fail-on; 1 something is; 2 the check cou
 	flags.StringVar(&options.metricsTLS.Cert, "metrics-cert", "", "present the client certificate in this PEM `FILE` for --metrics")
 	flags.StringVar(&options.metricsTLS.Key, "metrics-key", "", "the PEM `FILE` with the key of --metrics-cert")
 	options.etcdBackups.addFlags(flags)
-	cmd.MarkFlagsRequiredTogether("metrics-cert", "metrics-key")
+	onlyTogether(cmd, "metrics-cert", "metrics-key")
 	return cmd
 }
 

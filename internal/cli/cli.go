@@ -74,6 +74,11 @@ func (a *app) warn(message string) {
 	}
 }
 
+// Commands returns the tree of commands, for the reference and for checking the docs' examples.
+func Commands() *cobra.Command {
+	return (&app{Streams: Streams{Out: io.Discard, Err: io.Discard}, program: "squall"}).rootCommand()
+}
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "squall",
@@ -89,30 +94,11 @@ which workloads stop, for how long, whether data is lost, and why. Only sts chan
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nsee `%s --help`", err, cmd.CommandPath())
-	})
-	root.AddCommand(a.checkCommand(), a.simulateCommand(), a.fixCommand(), a.driftCommand(), a.stsCommand(), a.backupCommand(), a.replicaCommand(),
-		a.docsCommand(), a.explainCommand(), a.snapshotCommand(), a.versionCommand())
+	root.SetFlagErrorFunc(flagError)
+	root.SetHelpFunc(a.help)
+	addGroup(root, "Find and mend what breaks", a.checkCommand(), a.simulateCommand(), a.fixCommand(), a.driftCommand(), a.explainCommand())
+	addGroup(root, "Look after the data", a.backupCommand(), a.replicaCommand(), a.stsCommand())
+	addGroup(root, "Keep a record", a.docsCommand(), a.snapshotCommand())
+	addHelpCommands(withSubcommands(root, a.versionCommand()))
 	return root
-}
-
-// withSubcommands makes a misspelt subcommand an error. Cobra would print the help and succeed, and so would a cron job.
-func withSubcommands(group *cobra.Command, commands ...*cobra.Command) *cobra.Command {
-	group.AddCommand(commands...)
-	group.Args = cobra.NoArgs
-	group.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	return group
-}
-
-func (a *app) examples(lines ...string) string {
-	return "  " + a.program + " " + strings.Join(lines, "\n  "+a.program+" ")
-}
-
-// noArguments catches a file that was named without -f, which would otherwise send the command to the live cluster.
-func noArguments(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("%s takes no arguments, but got %q\nto read a saved cluster, use -f PATH", cmd.Name(), args[0])
-	}
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/report"
+	"github.com/squall-k8s/squall/internal/spelling"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -15,27 +16,28 @@ func (a *app) explainCommand() *cobra.Command {
 		Short:   "Say what a rule means, why it matters and how to mend it",
 		Long:    "Say what a rule means, why it matters and how to mend it. With no rule, list them all.",
 		Example: a.examples("explain", "explain statefulset-stuck"),
-		Args:    cobra.MaximumNArgs(1),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return fmt.Errorf("explain takes one rule, or none to list them all\n%s", seeHelp(cmd))
+			}
+			return nil
+		},
 	}
-	var names []string
 	for _, doc := range finding.Docs() {
-		names = append(names, string(doc.Rule))
 		cmd.ValidArgs = append(cmd.ValidArgs, cobra.CompletionWithDesc(string(doc.Rule), doc.Summary))
 	}
 	format := addFormat(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		docs := finding.Docs()
 		if len(args) == 1 {
-			doc, ok := finding.Lookup(args[0])
-			if !ok {
-				return fmt.Errorf("there is no rule %q\n%s", args[0], suggest(args[0], names))
+			doc, err := lookupRule(args[0])
+			if err != nil {
+				return err
 			}
 			docs = []finding.Doc{doc}
 		}
 		style := a.style(false)
-		if style.Width == 0 || style.Width > proseWidth {
-			style.Width = proseWidth
-		}
+		style.Width = a.proseWidth()
 		switch {
 		case format.isJSON():
 			return report.RulesJSON(a.Out, docs)
@@ -47,5 +49,10 @@ func (a *app) explainCommand() *cobra.Command {
 	return cmd
 }
 
-// proseWidth keeps paragraphs readable on a wide terminal and in a pager.
-const proseWidth = 100
+func lookupRule(name string) (finding.Doc, error) {
+	doc, ok := finding.Lookup(name)
+	if !ok {
+		return doc, fmt.Errorf("there is no rule %q\n%s", name, spelling.Suggest(name, finding.Rules()))
+	}
+	return doc, nil
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/squall-k8s/squall/internal/fix"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/report"
+	"github.com/squall-k8s/squall/internal/spelling"
 )
 
 type fixOptions struct {
@@ -29,12 +30,13 @@ func (a *app) fixCommand() *cobra.Command {
 	var options fixOptions
 	cmd := &cobra.Command{
 		Use:   "fix [[KIND/]NAME...]",
-		Short: "Write the changes that remove findings, each verified by simulating again",
+		Short: "Find the changes that remove findings, and verify each by simulation",
 		Long: `Find the smallest change that removes each finding, and keep it only if simulation shows the finding gone and
 nothing else worse. Print it as a diff: of your manifests, kustomizations or chart values, or for a cluster as patch files
 with the kubectl lines that apply them. It never writes to a cluster.
 
-The exit status is that of check, for the findings that are left.` + inputHelp,
+Exit status: 0 nothing that is left is at or above --fail-on; 1 something is; 2 the changes could not be found or written;
+3 nothing is, but part of the input could not be read.` + inputHelp,
 		Example: a.examples("fix --demo", "fix -f manifests/", "fix -f manifests/ --write frontend",
 			"fix -f chart/ --values prod.yaml --topology 3x1", "fix -n shop --rule drain-blocked"),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -43,8 +45,8 @@ The exit status is that of check, for the findings that are left.` + inputHelp,
 	options.modelInput.addFlags(cmd)
 	options.output.addFlags(cmd, finding.High)
 	flags := cmd.Flags()
-	flags.BoolVar(&options.write, "write", false, "change the files, rather than print a diff")
-	flags.StringVar(&options.out, "out", "squall-fix", "for a cluster, the `DIR` of the patch files")
+	flags.BoolVar(&options.write, "write", false, "write the files, rather than print a diff")
+	flags.StringVar(&options.out, "out", "squall-fix", "for a cluster, write the patch files into `DIR`")
 	flags.StringSliceVar(&options.rules, "rule", nil, "mend only the findings of this `RULE` (repeatable)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("rule", cobra.FixedCompletions(finding.Rules(), cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
@@ -52,8 +54,8 @@ The exit status is that of check, for the findings that are left.` + inputHelp,
 
 func (a *app) runFix(ctx context.Context, options *fixOptions, names []string) error {
 	for _, name := range options.rules {
-		if _, ok := finding.Lookup(name); !ok {
-			return fmt.Errorf("there is no rule %q\n%s", name, suggest(name, finding.Rules()))
+		if _, err := lookupRule(name); err != nil {
+			return err
 		}
 	}
 	progress := a.newProgress()
@@ -123,7 +125,7 @@ func checkNames(names []string, reports []*check.Report) error {
 			}
 		}
 		if !found {
-			return fmt.Errorf("there is no workload %q; files are named with -f\n%s", name, suggest(name, slices.Compact(slices.Sorted(slices.Values(known)))))
+			return fmt.Errorf("there is no workload %q; files are named with -f\n%s", name, spelling.Suggest(name, slices.Compact(slices.Sorted(slices.Values(known)))))
 		}
 	}
 	return nil

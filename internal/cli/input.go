@@ -37,7 +37,7 @@ func (in *input) addFlags(cmd *cobra.Command, namespaceHelp string) {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&in.files, "filename", "f", nil, "read a saved cluster from `PATH`: a file, directory, archive or - (repeatable)")
 	flags.BoolVar(&in.demo, "demo", false, "read the built-in example cluster")
-	cmd.MarkFlagsMutuallyExclusive("filename", "demo")
+	notTogether(cmd, "filename", "demo")
 
 	in.kube = genericclioptions.NewConfigFlags(false)
 	kubeFlags := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
@@ -45,7 +45,7 @@ func (in *input) addFlags(cmd *cobra.Command, namespaceHelp string) {
 	// People type this one out of habit, and it is what squall does anyway.
 	kubeFlags.BoolP("all-namespaces", "A", true, "")
 	kubeFlags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
-	for name, usage := range map[string]string{"namespace": namespaceHelp, "context": "the kubeconfig context to use", "kubeconfig": "the kubeconfig file to use"} {
+	for name, usage := range map[string]string{"namespace": namespaceHelp, "context": "use the kubeconfig context `NAME`", "kubeconfig": "use this kubeconfig `FILE`"} {
 		kubeFlags.Lookup(name).Hidden, kubeFlags.Lookup(name).Usage = false, usage
 	}
 	flags.AddFlagSet(kubeFlags)

@@ -18,6 +18,7 @@ import (
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/plan"
 	"github.com/squall-k8s/squall/internal/source/tree"
+	"github.com/squall-k8s/squall/internal/spelling"
 )
 
 // modelInput is the flags of commands that build a model and report on it.
@@ -29,7 +30,7 @@ type modelInput struct {
 }
 
 func (in *modelInput) addFlags(cmd *cobra.Command) {
-	in.input.addFlags(cmd, "report on this namespace only; manifests that name none go there")
+	in.input.addFlags(cmd, "report on this `NAMESPACE` only; manifests that name none go there")
 	flags := cmd.Flags()
 	flags.Lookup("filename").Usage = "read a saved cluster or manifests from `PATH`: a file, directory, archive, chart, kustomization or - (repeatable)"
 	addConfigFlag(cmd, &in.config)
@@ -205,5 +206,5 @@ func checkNamespace(models []model, namespace string) error {
 		return nil
 	}
 	slices.Sort(known)
-	return fmt.Errorf("nothing was read from namespace %q\n%s", namespace, suggest(namespace, slices.Compact(known)[1:]))
+	return fmt.Errorf("nothing was read from namespace %q\n%s", namespace, spelling.Suggest(namespace, slices.Compact(known)[1:]))
 }

@@ -3,13 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/replica"
@@ -27,25 +23,28 @@ type replicaOptions struct {
 func (a *app) replicaCommand() *cobra.Command {
 	var options replicaOptions
 	cmd := &cobra.Command{
-		Use:   "replica [REPLICA_URL] --source URL",
+		Use:   "replica [URL] --source URL",
 		Short: "Tell whether a MySQL or PostgreSQL replica can still catch up",
 		Long: `Tell whether a MySQL or PostgreSQL replica can still catch up with its source, and how much margin is left.
 It only reads, and connects only to the URLs that you give: mysql://, postgres:// or postgresql://.
 
 States:
   healthy        it follows the source, within --max-lag
-  lagging        it follows, but is further behind (medium; high if you give --max-lag; low if it is set to delay)
+  lagging        it follows, but is further behind (medium; high if you give --max-lag)
   can-resume     it is stopped, and the source has all that it needs (high)
   blocked        the same, but a fault must be mended first (high)
   needs-rebuild  the source has dropped what it needs, or their histories differ (critical)
-  unknown        a grant or some evidence is lacking (exit 3, or high if it is stopped)
+  unknown        a grant or some evidence is lacking (high if it is stopped)
 
 A PostgreSQL standby that is shut down is judged by its slot: give --source and --slot.
 
 Credentials come from SQUALL_REPLICA_USER and SQUALL_REPLICA_PASSWORD, SQUALL_SOURCE_USER and
 SQUALL_SOURCE_PASSWORD, or else from where the client finds them: ~/.my.cnf and MYSQL_PWD, or PGUSER,
 PGPASSWORD, ~/.pgpass and service files. The user needs REPLICATION CLIENT, or pg_monitor.
-TLS is set in the URL, as in ?ssl-mode=VERIFY_CA&ssl-ca=FILE or ?sslmode=verify-full&sslrootcert=FILE.`,
+TLS is set in the URL, as in ?ssl-mode=VERIFY_CA&ssl-ca=FILE or ?sslmode=verify-full&sslrootcert=FILE.
+
+Exit status: 0 nothing is at or above --fail-on; 1 something is; 2 the replica could not be judged;
+3 nothing is, but a state is unknown or a server could not be read.`,
 		Example: a.examples("replica mysql://monitor@db-1 --source mysql://monitor@db-0",
 			"replica --replica postgres://127.0.0.1:5433 --source postgres://127.0.0.1:5432 --max-lag 30s -o json",
 			"replica --source postgres://db-0 --slot db_1"),
@@ -54,47 +53,23 @@ TLS is set in the URL, as in ?ssl-mode=VERIFY_CA&ssl-ca=FILE or ?sslmode=verify-
 		RunE:              func(cmd *cobra.Command, _ []string) error { return a.runReplica(cmd.Context(), &options) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Replica, "replica", "", "the replica's `URL`")
+	flags.StringVar(&options.Replica, "replica", "", "the replica's `URL`, in place of the argument")
 	flags.StringVar(&options.Source, "source", "", "the `URL` of the server that it replicates from; without it, little can be known")
 	flags.StringVar(&options.Slot, "slot", "", "for a PostgreSQL standby that is shut down: the `NAME` of its slot on the source")
 	flags.StringVar(&options.channel, "channel", "", "for MySQL: judge only the channel with this `NAME`")
-	flags.DurationVar(&options.MaxLag, "max-lag", time.Minute, "the most that a healthy replica trails by")
+	addDuration(flags, &options.MaxLag, "max-lag", time.Minute, "the most that a healthy replica trails by")
 	// The default outlasts the 5 s that a PostgreSQL standby waits between tries to connect.
-	flags.DurationVar(&options.Watch, "watch", 6*time.Second, "how long to watch a replica that is behind or not connected, to see if it moves")
-	flags.DurationVar(&options.Timeout, "timeout", 10*time.Second, "when to give up on a connection or a query")
+	addPositiveDuration(flags, &options.Watch, "watch", 6*time.Second, "how long to watch a replica that is behind or not connected, to see if it moves")
+	addPositiveDuration(flags, &options.Timeout, "timeout", 10*time.Second, "when to give up on a connection or a query")
 	options.format = addFormat(cmd)
 	options.failOn = addChoice(cmd, "fail-on", "", finding.High.String(), finding.SeverityNames(), "exit 1 on a verdict at or above `SEVERITY`")
-	cmd.SetFlagErrorFunc(flagErrorWithoutValue)
 	return cmd
-}
-
-// flagErrorWithoutValue stands in for pflag's errors, which quote what was typed: a URL, or mysql's -pPASSWORD.
-func flagErrorWithoutValue(cmd *cobra.Command, err error) error {
-	cause := "a flag is not known, and is not shown as it may hold a password"
-	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		want := "want a duration such as 30s"
-		if _, isChoice := invalid.GetFlag().Value.(*choice); isChoice {
-			want = invalid.Unwrap().Error()
-		}
-		cause = "invalid value for --" + invalid.GetFlag().Name + ": " + want
-	} else if missing, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
-		cause = "--" + missing.GetFlag().Name + " needs a value"
-	} else if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" && isFlagName(unknown.GetSpecifiedName()) {
-		cause = "unknown flag: --" + unknown.GetSpecifiedName()
-	}
-	return fmt.Errorf("%s\nsee `%s --help`", cause, cmd.CommandPath())
-}
-
-func isFlagName(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r != '-' && !unicode.IsLower(r) })
 }
 
 func (options *replicaOptions) validate(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args) > 1 || len(args) == 1 && options.Replica != "":
 		return errors.New("name one replica, as an argument or with --replica\nthe source goes after --source")
-	case options.MaxLag < 0 || options.Watch <= 0 || options.Timeout <= 0:
-		return errors.New("--watch and --timeout must be above 0, and --max-lag not below it")
 	case len(args) == 1:
 		options.Replica = args[0]
 	}

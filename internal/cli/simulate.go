@@ -15,7 +15,7 @@ import (
 	"github.com/squall-k8s/squall/internal/finding"
 	"github.com/squall-k8s/squall/internal/report"
 	"github.com/squall-k8s/squall/internal/sim"
-	"github.com/squall-k8s/squall/internal/timing"
+	"github.com/squall-k8s/squall/internal/spelling"
 )
 
 type simulateOptions struct {
@@ -43,7 +43,10 @@ Modes:
 
 Targets, which fail together:
   node/NAME, zone/NAME, label/KEY=VALUE, all, workers (all but the control plane),
-  and from the config DOMAIN/NAME (such as hypervisor/pve2) and external/NAME` + inputHelp,
+  and from the config DOMAIN/NAME (such as hypervisor/pve2) and external/NAME
+
+Exit status: 0 whatever the outcome, unless you give --fail-on; 1 something is at or above that; 2 the failure could not be
+simulated; 3 nothing is, but part of the input could not be read.` + inputHelp,
 		Example: a.examples("simulate crash node/w1 --demo", "simulate drain node/w1 node/w2 --timeout 5m", "simulate delete zone/b -f cluster.json -o json",
 			"simulate upgrade", "simulate crash node/w1 --while-draining node/w2"),
 		Args: func(cmd *cobra.Command, args []string) error { return options.validate(cmd, args) },
@@ -56,9 +59,9 @@ Targets, which fail together:
 	}
 	options.modelInput.addFlags(cmd)
 	options.output.addFlags(cmd, finding.Never)
-	cmd.Flags().DurationVar(&options.after, "after", sim.DefaultAfter, "for replace, reboot and upgrade: when the nodes join or return")
+	addDuration(cmd.Flags(), &options.after, "after", sim.DefaultAfter, "for replace, reboot and upgrade: when the nodes join or return")
 	cmd.Flags().StringArrayVar(&options.whileDraining, "while-draining", nil, "drain `TARGET` as the failure happens (repeatable)")
-	cmd.Flags().DurationVar(&options.timeout, "timeout", sim.DefaultTimeout, "for drains: when to give up on a node; 0 waits for ever")
+	addDuration(cmd.Flags(), &options.timeout, "timeout", sim.DefaultTimeout, "for drains: when to give up on a node; 0 waits for ever")
 	return cmd
 }
 
@@ -71,14 +74,12 @@ func modeNames() (names []string) {
 
 func (options *simulateOptions) validate(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 && !slices.Contains(modeNames(), args[0]) {
-		return fmt.Errorf("%q is not a mode\n%s", args[0], suggest(args[0], modeNames()))
+		return fmt.Errorf("%q is not a mode\n%s", args[0], spelling.Suggest(args[0], modeNames()))
 	}
 	if len(args) == 0 || len(args) == 1 && sim.Mode(args[0]) != sim.Upgrade {
 		return fmt.Errorf("simulate needs a mode and a target, such as `crash node/w1`\nsee `%s --help`", cmd.CommandPath())
 	}
 	switch mode := sim.Mode(args[0]); {
-	case min(options.after, options.timeout) < 0 || max(options.after, options.timeout) > timing.Longest:
-		return errors.New("--after and --timeout must lie between 0 and ten years")
 	case cmd.Flags().Changed("after") && mode != sim.Replace && mode != sim.Reboot && mode != sim.Upgrade:
 		return errors.New("--after applies only to replace, reboot and upgrade")
 	case cmd.Flags().Changed("timeout") && !mode.Drains() && len(options.whileDraining) == 0:
@@ -100,7 +101,7 @@ func (a *app) runSimulate(ctx context.Context, options *simulateOptions, mode si
 	scenario, err := options.scenario(c, mode, targets)
 	if unknown, ok := errors.AsType[*cluster.UnknownTargetError](err); ok {
 		a.warnUnread(c.Problems) // the node may be in the part that was not read
-		return fmt.Errorf("%w\n%s", err, suggest(unknown.Target, unknown.Known))
+		return fmt.Errorf("%w\n%s", err, spelling.Suggest(unknown.Target, unknown.Known))
 	} else if err != nil {
 		return err
 	}

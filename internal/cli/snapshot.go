@@ -34,6 +34,6 @@ Exit status: 0 saved; 2 nothing was saved; 3 saved, but part of the cluster coul
 			return nil
 		},
 	}
-	in.addFlags(cmd, "the namespace to read if the whole cluster is forbidden")
+	in.addFlags(cmd, "read this `NAMESPACE` if the whole cluster is forbidden")
 	return cmd
 }

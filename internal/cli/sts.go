@@ -40,7 +40,7 @@ func (a *app) stsResizeCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if size == "" {
-				return errors.New("resize needs --size, such as --size 20Gi")
+				return errors.New("sts resize needs --size\ngive the new size of each claim, such as --size 20Gi")
 			}
 			quantity, err := resource.ParseQuantity(size)
 			if err != nil || quantity.Sign() <= 0 {
@@ -74,7 +74,7 @@ templates. Claims grow if their template does. NAME picks one StatefulSet from a
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if path == "" {
-				return errors.New("recreate needs -f FILE, the StatefulSet as it should be")
+				return errors.New("sts recreate needs -f\nname the file with the StatefulSet as it should be")
 			} else if path == "-" && flags.source == "-" {
 				return errors.New("-f and --source cannot both be standard input")
 			}

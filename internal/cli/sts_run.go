@@ -32,9 +32,6 @@ type stsSession struct {
 
 // stsConnect also completes the request's namespace.
 func (a *app) stsConnect(cmd *cobra.Command, flags *stsFlags, request change.Request) (*stsSession, change.Request, error) {
-	if flags.timeout <= 0 {
-		return nil, request, errors.New("--timeout must be more than 0")
-	}
 	settings, err := config.Load(flags.config)
 	if err != nil {
 		return nil, request, err

@@ -34,7 +34,7 @@ func currentVersion() version {
 }
 
 func (a *app) versionCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions}
+	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: takesNoArguments(""), ValidArgsFunction: cobra.NoFileCompletions}
 	format := addFormat(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		v := currentVersion()

@@ -1,6 +1,9 @@
 package config
 
-import "github.com/squall-k8s/squall/internal/declared"
+import (
+	"github.com/squall-k8s/squall/internal/declared"
+	"github.com/squall-k8s/squall/internal/timing"
+)
 
 func (p *parser) backups() shape {
 	return set(&p.RPOs, rpo, func(r *declared.RPO) declared.Selector { return r.Selector })
@@ -8,7 +11,7 @@ func (p *parser) backups() shape {
 
 func rpo(r *declared.RPO) shape {
 	age := scalar(func(text string) (err error) {
-		r.Age, err = declared.AgeOf(text)
+		r.Age, err = timing.ParsePositive(text)
 		return err
 	})
 	age.schema.Type = []string{"string"}

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/squall-k8s/squall/internal/declared"
+	"github.com/squall-k8s/squall/internal/timing"
 )
 
 func (p *parser) etcdBackups() shape {
@@ -13,7 +13,7 @@ func (p *parser) etcdBackups() shape {
 			if *to != 0 {
 				return errors.New("an earlier document sets it too")
 			}
-			*to, err = declared.AgeOf(text)
+			*to, err = timing.ParsePositive(text)
 			return err
 		})
 	}

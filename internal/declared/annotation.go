@@ -70,9 +70,5 @@ func DateOf(text string) (time.Time, error) {
 
 // RecoveryOf parses the annotation squall/recovery-target. Zero is a target too: no outage at all.
 func RecoveryOf(annotation string) (time.Duration, error) {
-	d, err := time.ParseDuration(strings.TrimSpace(annotation))
-	if err != nil || d < 0 || d > timing.Longest {
-		return 0, errors.New("want a duration such as 40s or 5m")
-	}
-	return d, nil
+	return timing.Parse(strings.TrimSpace(annotation))
 }

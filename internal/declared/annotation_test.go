@@ -77,12 +77,12 @@ func FuzzWaiversOf(f *testing.F) {
 }
 
 func TestRecoveryOf(t *testing.T) {
-	for text, want := range map[string]time.Duration{"60s": time.Minute, " 1h30m\n": 90 * time.Minute, "0": 0} {
+	for text, want := range map[string]time.Duration{"60s": time.Minute, " 1h30m\n": 90 * time.Minute, "1d": 24 * time.Hour, "0": 0} {
 		if got, err := RecoveryOf(text); got != want || err != nil {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "60", "-1s", "1d", "900000h"} {
+	for _, text := range []string{"", "60", "-1s", "1w", "900000h"} {
 		if got, err := RecoveryOf(text); err == nil {
 			t.Errorf("%q gave %v", text, got)
 		}

@@ -28,7 +28,7 @@ func (p *page) check(r *check.Report) {
 			p.sentence(plain, "  ", "when "+when(failure.Scenario)+": "+toll(failure.Headless, failure.Stuck, failure.Outage, failure.Impaired))
 		}
 		s := worst[0].Scenario
-		p.line(piece{plain, "  step by step: "}, piece{cyan, fmt.Sprintf("%s simulate %s %s", p.Program, s.Mode, shellWord(s.Targets[0]))})
+		p.line(piece{plain, "  step by step, with the same input: "}, piece{cyan, fmt.Sprintf("%s simulate %s %s", p.Program, s.Mode, shellWord(s.Targets[0]))})
 	}
 	p.capacity(r)
 	if r.Comparison == nil {

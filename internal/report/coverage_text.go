@@ -67,12 +67,12 @@ func allCoverageGaps(r *check.Report) []gap {
 }
 
 func coverageAssumptions(r *check.Report) []string {
-	assumed := []string{fmt.Sprintf("a copy is stale past its declared RPO, else twice its schedule's interval, else %s", roughly(coverage.UnscheduledLimit))}
+	assumed := []string{fmt.Sprintf("A copy is stale past its declared RPO, else twice its schedule's interval, else %s.", roughly(coverage.UnscheduledLimit))}
 	if now := r.Coverage.Now; !now.IsZero() {
-		assumed = append(assumed, "ages are as of "+now.Format(time.RFC3339)+", the newest moment in the input")
+		assumed = append(assumed, "Ages are as of "+now.Format(time.RFC3339)+", the newest moment in the input.")
 	}
 	if slices.ContainsFunc(r.Coverage.Volumes, func(v *coverage.Volume) bool { return v.Last != nil && v.Last.Counted && r.Covers(v.Namespace) }) {
-		assumed = append(assumed, "Velero keeps no record of each snapshot, so a backup that counts enough of them is taken to hold the volumes that its rules choose")
+		assumed = append(assumed, "Velero keeps no record of each snapshot, so a backup that counts enough of them is taken to hold the volumes that its rules choose.")
 	}
 	return assumed
 }

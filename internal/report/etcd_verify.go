@@ -49,7 +49,9 @@ func (v *EtcdVerification) Text(w io.Writer, style Style) error {
 			}
 		}
 	}
-	p.line()
+	if v.Best != nil || len(v.Damaged)+len(v.warnings()) > 0 {
+		p.line()
+	}
 	p.sentence(choose(v.Passed(), green, red), "", v.verdict())
 	if v.Record != "" {
 		p.line(piece{faint, "Recorded in " + v.Record + ", for " + p.Program + " check --etcd-backups"})

@@ -95,18 +95,28 @@ func (p *page) line(pieces ...piece) {
 
 // sentence writes text after a prefix, and wraps it under its own first word.
 func (p *page) sentence(colour, prefix, text string) {
-	room := max(p.Width-width(prefix), 40)
-	for p.Width > 0 && width(text) > room {
+	lines := []string{text}
+	if p.Width > 0 {
+		lines = Wrap(text, max(p.Width-width(prefix), 40))
+	}
+	for _, line := range lines {
+		p.line(piece{colour, prefix + line})
+		prefix = strings.Repeat(" ", width(prefix))
+	}
+}
+
+// Wrap breaks text at spaces into lines of at most room, but for a word that is longer.
+func Wrap(text string, room int) (lines []string) {
+	for width(text) > room {
 		cut := strings.LastIndexByte(text[:room+1], ' ')
 		if cut <= 0 {
 			if cut = strings.IndexByte(text, ' '); cut <= 0 {
 				break
 			}
 		}
-		p.line(piece{colour, prefix + text[:cut]})
-		prefix, text = strings.Repeat(" ", width(prefix)), text[cut+1:]
+		lines, text = append(lines, text[:cut]), text[cut+1:]
 	}
-	p.line(piece{colour, prefix + text})
+	return append(lines, text)
 }
 
 func (p *page) heading(text string) {

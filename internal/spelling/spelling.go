@@ -1,4 +1,4 @@
-// Package spelling measures how alike two words are, for "did you mean".
+// Package spelling finds the word that was meant, for "did you mean".
 package spelling
 
 // Distance is the Levenshtein distance, in bytes.

@@ -120,12 +120,11 @@ func Resolve(minor int, flags, config map[string]string) Timings {
 func (t *Timings) Detection() time.Duration { return t.NodeMonitorGracePeriod + t.NodeMonitorPeriod/5 }
 
 func duration(field *time.Duration, value string) error {
-	d, err := time.ParseDuration(value)
-	if err != nil || d < 0 || d > Longest {
-		return errors.New("want a duration such as 40s or 5m")
+	d, err := Parse(value)
+	if err == nil {
+		*field = d
 	}
-	*field = d
-	return nil
+	return err
 }
 
 func seconds(field *time.Duration, value string) error {
