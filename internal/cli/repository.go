@@ -13,6 +13,7 @@ import (
 	"github.com/squall-k8s/squall/internal/drift"
 	"github.com/squall-k8s/squall/internal/source/tree"
 	"github.com/squall-k8s/squall/internal/source/whole"
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 // repositoryInput is the flags that say which repository to compare, and how to render it.
@@ -43,7 +44,7 @@ func (in *repositoryInput) validate(demo bool) error {
 // readWhole looks for the repository first, so that a mistyped path does not cost the reading of a large cluster.
 func (a *app) readWhole(ctx context.Context, in *input, repository *repositoryInput) (*whole.Cluster, error) {
 	if _, err := os.Stat(repository.repo); repository.repo != "" && err != nil {
-		return nil, fmt.Errorf("--repo %s: %w", repository.repo, errors.Unwrap(err))
+		return nil, fmt.Errorf("--repo: %w", userfile.Unreadable(repository.repo, err))
 	}
 	cluster := &whole.Cluster{HelmReleases: repository.helmReleases}
 	if err := a.readAny(ctx, in, cluster, cluster.ReadLive); err != nil {

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 func mysqlParams() []string {
@@ -83,13 +85,11 @@ func configureTLS(config *mysql.Config, host string, settings map[string]string)
 		return errors.New("ssl-mode must be DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY")
 	}
 	if path := settings["ssl-ca"]; path != "" {
-		authorities, err := os.ReadFile(path)
+		authorities, err := userfile.Authorities(path)
 		if err != nil {
 			return err
 		}
-		if secure.RootCAs = x509.NewCertPool(); !secure.RootCAs.AppendCertsFromPEM(authorities) {
-			return fmt.Errorf("%s holds no PEM certificate", path)
-		}
+		secure.RootCAs = authorities
 	}
 	if path := settings["ssl-cert"]; path != "" {
 		pair, err := tls.LoadX509KeyPair(path, cmp.Or(settings["ssl-key"], path))

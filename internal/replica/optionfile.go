@@ -3,22 +3,17 @@ package replica
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
-const (
-	maxOptionFileBytes = 1 << 20
-	// maxOptionFiles ends a loop of includes.
-	maxOptionFiles = 100
-)
+// maxOptionFiles ends a loop of includes.
+const maxOptionFiles = 100
 
 // option is a setting of a MySQL option file, or one of its directives "!include" and "!includedir".
 type option struct {
@@ -62,17 +57,9 @@ func (f *optionFiles) add(path string) error {
 	if f.read++; f.read > maxOptionFiles {
 		return fmt.Errorf("%s: more than %d option files; does one include itself?", path, maxOptionFiles)
 	}
-	file, err := os.Open(path)
+	text, err := userfile.Read(path)
 	if err != nil {
 		return err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxOptionFileBytes+1))
-	if err != nil {
-		return err
-	}
-	if len(text) > maxOptionFileBytes {
-		return fmt.Errorf("%s: an option file may have at most 1 MiB", path)
 	}
 	options, err := parseOptions(string(text))
 	if err != nil {

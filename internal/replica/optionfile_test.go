@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 func writeFile(t *testing.T, path, text string) string {
@@ -55,11 +57,11 @@ user = third
 func TestBadOptionFiles(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "my.cnf")
 	for text, want := range map[string]string{
-		"\npassword=hunter2":                      "my.cnf:2: an option comes before any group",
-		"[client\npassword=hunter2":               "my.cnf:1: want a group's name",
-		"[client]\n!hunter2":                      "my.cnf:2: want !include",
-		"!include " + path:                        "does one include itself",
-		strings.Repeat("#", maxOptionFileBytes+1): "at most 1 MiB",
+		"\npassword=hunter2":                     "my.cnf:2: an option comes before any group",
+		"[client\npassword=hunter2":              "my.cnf:1: want a group's name",
+		"[client]\n!hunter2":                     "my.cnf:2: want !include",
+		"!include " + path:                       "does one include itself",
+		strings.Repeat("#", userfile.MaxBytes+1): "larger than 1 MiB",
 	} {
 		_, err := readOptionFiles(writeFile(t, path, text), "")
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {

@@ -3,10 +3,8 @@ package store
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"net/url"
@@ -16,11 +14,9 @@ import (
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-)
 
-const maxProfileBytes = 1 << 20
+	"github.com/squall-k8s/squall/internal/userfile"
+)
 
 // S3Options come before the AWS variables, and those before the AWS files.
 type S3Options struct {
@@ -52,14 +48,11 @@ func connect(options S3Options) (*minio.Core, error) {
 		return nil, err
 	}
 	if bundle := cmp.Or(options.CACert, os.Getenv("AWS_CA_BUNDLE"), profile["ca_bundle"]); bundle != "" {
-		pem, err := readText(bundle)
+		authorities, err := userfile.Authorities(bundle)
 		if err != nil {
-			return nil, fmt.Errorf("read the CA bundle for S3: %w", err)
+			return nil, fmt.Errorf("the CA bundle for S3: %w", err)
 		}
-		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
-		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(pem)) {
-			return nil, fmt.Errorf("the CA bundle %s holds no PEM certificate", bundle)
-		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: authorities, MinVersion: tls.VersionTLS12}
 	}
 	return minio.NewCore(endpoint.Host, &minio.Options{
 		Creds: credentials.NewStaticV4(id, secret, token), Secure: endpoint.Scheme == "https", Transport: transport, MaxRetries: 5,
@@ -93,11 +86,11 @@ func readProfile() (map[string]string, error) {
 			}
 			path = filepath.Join(home, ".aws", file[1])
 		}
-		text, err := readText(path)
+		text, err := userfile.Read(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("read the AWS %s file: %w", file[1], err)
+			return nil, fmt.Errorf("the AWS %s file: %w", file[1], err)
 		}
-		section, err := parseProfile(text, profileName())
+		section, err := parseProfile(string(text), profileName())
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
@@ -131,17 +124,4 @@ func parseProfile(text, name string) (map[string]string, error) {
 		}
 	}
 	return settings, nil
-}
-
-func readText(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxProfileBytes+1))
-	if len(text) > maxProfileBytes {
-		return "", fmt.Errorf("%s is larger than %d MiB", path, maxProfileBytes>>20)
-	}
-	return string(text), err
 }

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 // File is one entry of a store.
@@ -62,7 +64,7 @@ func Find(ctx context.Context, location string, options S3Options) (Place, error
 	if !isURL(location) {
 		info, err := os.Stat(location)
 		if err != nil {
-			return Place{}, err
+			return Place{}, userfile.Unreadable(location, err)
 		}
 		return localPlace(location, info)
 	}
