@@ -157,7 +157,7 @@ func TestRefusesBadProfiles(t *testing.T) {
 		parts + "[{}], nameLabel: a}":                        "line 3: marks and nameLabel go together",
 		parts + "[{}, {name: b}]}":                           "so it must be the last",
 		parts + "[{name: b}, {name: b}]}":                    "this entry repeats",
-		parts + "[{replaces: gone}]}":                        `unknown replacement "gone"; there are: when-gone, with-quorum, per-node`,
+		parts + "[{replaces: soon}]}":                        `unknown replacement "soon"; there are: when-gone, with-quorum, per-node`,
 		parts + "[{quorum: yes}]}":                           "line 3: quorum: want true or false",
 		parts + "[{switchover: true}]}":                      "need primary",
 		software + "[]}":                                     "line 3: pods is empty",

@@ -11,17 +11,6 @@ import (
 	"github.com/squall-k8s/squall/internal/object"
 )
 
-// roughly words a duration of hours or days. It rounds down, as people do with ages.
-func roughly(d time.Duration) string {
-	switch {
-	case d < 2*time.Hour:
-		return counted(int(max(d, 0).Minutes()), "minute")
-	case d < 72*time.Hour && (d < 48*time.Hour || d%(24*time.Hour) != 0):
-		return counted(int(d.Hours()), "hour")
-	}
-	return counted(int(d.Hours()/24), "day")
-}
-
 func backupObject(id coverage.ID) string {
 	nouns := map[object.Kind]string{
 		object.VeleroSchedules: "schedule", object.CNPGSchedules: "schedule", object.LonghornJobs: "recurring job",

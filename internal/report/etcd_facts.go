@@ -15,7 +15,7 @@ func tellEtcdStale(fact rule.EtcdStale) (string, account) {
 		a.why = "no snapshot that may restore is known in " + fact.Source
 		return "has no snapshot", a
 	}
-	a.why = fmt.Sprintf("the newest snapshot that may restore, %s, is %s old (limit %s)", fact.Last.Name, snapshotAge(fact.Age), snapshotAge(fact.Limit))
+	a.why = fmt.Sprintf("the newest snapshot that may restore, %s, is %s old (limit %s)", fact.Last.Name, span(fact.Age), span(fact.Limit))
 	return "has no recent snapshot", a
 }
 
@@ -33,6 +33,6 @@ func tellEtcdUnverified(fact rule.EtcdUnverified) (string, account) {
 		a.mend = "find what damaged it, take a new snapshot, and run `squall backup etcd verify` again"
 		return "has a snapshot that does not restore", a
 	}
-	a.why = fmt.Sprintf("the last verification, of %s, was %s ago (limit %s)", fact.Last.Name, snapshotAge(fact.Age), snapshotAge(fact.Limit))
+	a.why = fmt.Sprintf("the last verification, of %s, was %s ago (limit %s)", fact.Last.Name, span(fact.Age), span(fact.Limit))
 	return "has not been restored lately", a
 }

@@ -36,7 +36,7 @@ func EtcdSaveWarnings(saved *etcd.Saved) (warnings []string) {
 func (s *EtcdSave) Text(w io.Writer, style Style) error {
 	p := newPage(w, style)
 	p.line(piece{green, "Saved "}, piece{bold, s.Where})
-	p.sentence(plain, "  ", fmt.Sprintf("%s at revision %d, from %s (etcd %s). Its hash is right.", snapshotSize(s.Bytes), s.Revision, s.Endpoint, s.Version))
+	p.sentence(plain, "  ", fmt.Sprintf("%s at revision %d, from %s (etcd %s). Its hash is right.", byteSize(float64(s.Bytes)), s.Revision, s.Endpoint, s.Version))
 	if s.Swept > 0 {
 		p.sentence(plain, "  ", "Cleared what "+counted(s.Swept, "killed save")+" had left.")
 	}

@@ -30,8 +30,8 @@ func (v *EtcdVerification) Text(w io.Writer, style Style) error {
 	if t := v.Best; t != nil {
 		p.line(piece{green, "Restores "}, piece{bold, t.Where})
 		field := func(name, text string) { p.sentence(plain, "  "+padded(name, 10), text) }
-		field("taken", fmt.Sprintf("%s, %s ago, %s", snapshotTime(t.TakenAt), snapshotAge(v.Age()), snapshotBasisWords[t.Basis]))
-		field("revision", fmt.Sprintf("%d, with %s in %s", t.Contents.Revision, counted(t.Contents.Keys, "key"), snapshotSize(t.Size)))
+		field("taken", fmt.Sprintf("%s, %s ago, %s", snapshotTime(t.TakenAt), span(v.Age()), snapshotBasisWords[t.Basis]))
+		field("revision", fmt.Sprintf("%d, with %s in %s", t.Contents.Revision, counted(t.Contents.Keys, "key"), byteSize(float64(t.Size))))
 		field("objects", snapshotObjects(p, t.Contents))
 		if t.Contents.Objects() > 0 {
 			field("Secrets", snapshotSecrets(t.Contents))
@@ -72,8 +72,8 @@ func (v *EtcdVerification) verdict() string {
 	} else if v.TooOld() {
 		text = "Failed: it restores, but is "
 	}
-	if text += snapshotAge(v.Age()) + " old"; v.RPO > 0 {
-		text += choose(v.TooOld(), ", past", ", within") + " the RPO of " + snapshotAge(v.RPO)
+	if text += span(v.Age()) + " old"; v.RPO > 0 {
+		text += choose(v.TooOld(), ", past", ", within") + " the RPO of " + span(v.RPO)
 	}
 	if v.Untried > 0 {
 		text += ". " + counted(v.Untried, "older snapshot") + choose(v.Untried == 1, " was", " were") + " not tried"

@@ -44,17 +44,6 @@ var snapshotBasisWords = map[etcd.Basis]string{
 	etcd.FromFileTime:  "by the file's time, which a copy resets, so it may be older",
 }
 
-func snapshotAge(d time.Duration) string {
-	if d < 48*time.Hour {
-		return span(d)
-	}
-	return fmt.Sprintf("%.1f days", d.Hours()/24)
-}
-
-func snapshotSize(bytes int64) string {
-	return choose(bytes < 10<<20, fmt.Sprintf("%d KiB", (bytes+1023)>>10), byteSize(float64(bytes)))
-}
-
 func snapshotTime(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
 
 // EtcdProgress words a step of a save or a verification.
@@ -62,5 +51,5 @@ func EtcdProgress(step etcd.Step, name string, done, total int64) string {
 	if step == etcd.Restoring {
 		return "restoring " + name
 	}
-	return fmt.Sprintf("%s: %s of %s", choose(step == etcd.Saving, "saving", "reading "+name), snapshotSize(done), snapshotSize(total))
+	return fmt.Sprintf("%s: %s of %s", choose(step == etcd.Saving, "saving", "reading "+name), byteSize(float64(done)), byteSize(float64(total)))
 }

@@ -64,14 +64,6 @@ func tellSymptom(c *cluster.Cluster, s vitals.Symptom) account {
 	return account{fmt.Sprintf("only %s of its %s database is in use", byteSize(s.Value), byteSize(s.Limit)), "its database is fragmented", "run etcdctl defrag on one member at a time"}
 }
 
-func latency(seconds float64) string {
-	return choose(seconds < 1, fmt.Sprintf("%.0f ms", seconds*1000), fmt.Sprintf("%.1f s", seconds))
-}
-
-func byteSize(bytes float64) string {
-	return choose(bytes < 1<<30, fmt.Sprintf("%.0f MiB", bytes/(1<<20)), fmt.Sprintf("%.2f GiB", bytes/(1<<30)))
-}
-
 // etcdSize returns how many members the cluster shows, or 0.
 func etcdSize(c *cluster.Cluster) int {
 	for _, id := range c.ControlPlane.Parts {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -135,17 +134,8 @@ func (w *hiddenWords) growth(v *hidden.Volume, size resource.Quantity) (mend str
 	return expands + choose(len(short) == 0, "bring the template up to it", "grow the claims and the template") + ", which restarts no pod", []string{w.resize(v, size)}
 }
 
-// ageWords is for how old something is, where span is for how long something takes.
-func ageWords(d time.Duration) string {
-	const day = 24 * time.Hour
-	if d < 2*day {
-		return span(d)
-	}
-	return counted(int(d/day), "day")
-}
-
 func tellOrphan(o hidden.Orphan) (string, account, evidence) {
-	facts := slices.DeleteFunc([]string{sizeWords(o.Size), choose(o.Age < 0, "", ageWords(o.Age)+" old")}, func(s string) bool { return s == "" })
+	facts := slices.DeleteFunc([]string{sizeWords(o.Size), choose(o.Age < 0, "", roughly(o.Age)+" old")}, func(s string) bool { return s == "" })
 	a := account{general: "nothing uses these volumes", mend: "if nobody needs the data, delete it"}
 	switch o.How {
 	case hidden.ScaledDown:

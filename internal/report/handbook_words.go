@@ -12,15 +12,6 @@ import (
 	"github.com/squall-k8s/squall/internal/sim"
 )
 
-// MarkdownCode returns a code span that nothing in text can close.
-func MarkdownCode(text string) string { return markdownCode(text) }
-
-// MarkdownProse returns text with each word that could be markup set as code.
-func MarkdownProse(text string) string { return markdownProse(text) }
-
-// ShellWord returns one word for a POSIX shell, on one line.
-func ShellWord(word string) string { return shellWord(Printable(word)) }
-
 // Words gives the handbook the sentences of a narrated report. It is safe for concurrent use.
 type Words struct {
 	r     *check.Report

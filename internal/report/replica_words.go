@@ -26,7 +26,7 @@ func (v replicaWords) message() string {
 		text += " The source has all the " + v.term("transactions", "WAL") + " that it lacks."
 	case replica.Healthy, replica.Lagging:
 		if v.Delay > 0 {
-			text += " It is set to stay " + replicaSpan(v.Delay) + " behind."
+			text += " It is set to stay " + span(v.Delay) + " behind."
 		}
 	case replica.Unknown:
 		if len(v.Gaps) > 0 && v.Reason != replica.StatusHidden {
@@ -112,7 +112,7 @@ func (v replicaWords) cause() string {
 	return string(v.Reason)
 }
 
-func (v replicaWords) behind() string { return v.term("", "up to ") + replicaSpan(*v.Lag) + " behind" }
+func (v replicaWords) behind() string { return v.term("", "up to ") + span(*v.Lag) + " behind" }
 
 func mysqlError(errno int) string {
 	if errno == 0 {
@@ -141,17 +141,10 @@ func (v replicaWords) margin() string {
 	}
 	var limits []string
 	if m.Time != nil {
-		limits = append(limits, replicaSpan(*m.Time))
+		limits = append(limits, span(*m.Time))
 	}
 	if m.Bytes != nil {
 		limits = append(limits, byteSize(float64(*m.Bytes))+" more WAL")
 	}
 	return v.term("at least ", "") + strings.Join(limits, " or ") + " before the source may remove what it needs (" + m.Setting + ")."
-}
-
-func replicaSpan(d time.Duration) string {
-	if d >= 48*time.Hour {
-		return fmt.Sprintf("%.1f days", d.Hours()/24)
-	}
-	return span(d)
 }

@@ -5,10 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/squall-k8s/squall/internal/finding"
@@ -44,32 +41,6 @@ const (
 )
 
 var severityColours = map[finding.Severity]string{finding.Critical: purple, finding.High: red, finding.Medium: yellow, finding.Low: cyan}
-
-// Printable writes control characters as escapes, so that a name from the input cannot drive the terminal.
-func Printable(text string) string {
-	unsafe := func(r rune) bool { return !unicode.IsGraphic(r) }
-	if text = strings.ToValidUTF8(text, "\uFFFD"); !strings.ContainsFunc(text, unsafe) {
-		return text
-	}
-	var safe strings.Builder
-	for _, r := range text {
-		if unsafe(r) {
-			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
-}
-
-var shellSafe = regexp.MustCompile(`^[\w./=:@+-]+$`)
-
-func shellWord(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
 
 // page writes lines. All text goes through Printable.
 type page struct {

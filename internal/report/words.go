@@ -4,9 +4,7 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/squall-k8s/squall/internal/check"
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -16,21 +14,6 @@ import (
 
 // SchemaVersion is that of all JSON output. Fields may be added within a version.
 const SchemaVersion = 1
-
-func span(d time.Duration) string {
-	switch {
-	case d < 10*time.Minute:
-		return fmt.Sprintf("%.0f s", d.Seconds())
-	case d < 2*time.Hour:
-		return fmt.Sprintf("%.0f min", d.Minutes())
-	}
-	return fmt.Sprintf("%.1f h", d.Hours())
-}
-
-// counted returns "1 node" or "2 nodes".
-func counted[N ~int | ~int32](n N, noun string) string {
-	return strconv.Itoa(int(n)) + " " + choose(n == 1, noun, noun+"s")
-}
 
 func choose[T string | int](condition bool, then, otherwise T) T {
 	if condition {

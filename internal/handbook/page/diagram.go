@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/squall-k8s/squall/internal/report"
 )
 
 // Diagram is boxes in columns, with arrows from each column to the next. What it shows must stand in a table too,
@@ -72,7 +74,7 @@ func (d *Diagram) markdown(w *markdownWriter) {
 // mermaidText writes as an entity whatever Mermaid could take for syntax, HTML or Markdown.
 func mermaidText(text string) string {
 	var safe strings.Builder
-	for _, r := range shorten(printable(text), 80) {
+	for _, r := range shorten(report.Printable(text), 80) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" -./,", r) {
 			safe.WriteRune(r)
 		} else {
@@ -169,7 +171,9 @@ func (w *htmlWriter) box(out *strings.Builder, box Box, at point) {
 		baseline, detail = 18, fmt.Sprintf(`<text class="detail" x="%d" y="%d">%s</text>`, at.x+padding, at.y+33, svgText(box.Detail))
 	}
 	fmt.Fprintf(out, "<%s%s><title>%s</title><rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"6\"/><text x=\"%d\" y=\"%d\">%s</text>%s</%s>\n",
-		tag, attributes, html.EscapeString(printable(box.Name)), at.x, at.y, boxWidth, boxHeight, at.x+padding, at.y+baseline, svgText(box.Name), detail, tag)
+		tag, attributes, html.EscapeString(report.Printable(box.Name)), at.x, at.y, boxWidth, boxHeight, at.x+padding, at.y+baseline, svgText(box.Name), detail, tag)
 }
 
-func svgText(text string) string { return html.EscapeString(shorten(printable(text), boxLetters)) }
+func svgText(text string) string {
+	return html.EscapeString(shorten(report.Printable(text), boxLetters))
+}

@@ -59,7 +59,7 @@ func (w *htmlWriter) address(to Ref) string { return html.EscapeString(href(w.fi
 // HTMLOf writes a page for a browser with no network.
 func (s *Site) HTMLOf(p *Page) []byte {
 	w := &htmlWriter{file: HTMLFile(p.Path), anchors: anchors{}}
-	title := html.EscapeString(printable(p.Title))
+	title := html.EscapeString(report.Printable(p.Title))
 	w.anchors.next(Said(p.Title))
 	w.put("<!doctype html>\n<!-- ", Banner, ` -->
 <html lang="en">

@@ -1,6 +1,10 @@
 package page
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/squall-k8s/squall/internal/report"
+)
 
 // Page is one document.
 type Page struct {
@@ -115,7 +119,7 @@ func (t *Table) usedColumns() (used []int) {
 // lines returns each line as it is shown, so that none can hold a line break.
 func (l Listing) lines() (lines []string) {
 	for _, line := range l.Lines {
-		lines = append(lines, printable(line))
+		lines = append(lines, report.Printable(line))
 	}
 	return lines
 }

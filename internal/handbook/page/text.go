@@ -83,7 +83,7 @@ func Said(text string) Text {
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
-	return Text{{text: printable(text), style: said}}
+	return Text{{text: report.Printable(text), style: said}}
 }
 
 // Code is Said in a fixed font.
@@ -91,11 +91,13 @@ func Code(text string) Text {
 	if text == "" {
 		return nil
 	}
-	return Text{{text: printable(text), style: code}}
+	return Text{{text: report.Printable(text), style: code}}
 }
 
 // Badge is a word that stands out. Its tone is a severity, or one of the report's tones.
-func Badge(tone, word string) Text { return Text{{text: printable(word), style: badge, tone: tone}} }
+func Badge(tone, word string) Text {
+	return Text{{text: report.Printable(word), style: badge, tone: tone}}
+}
 
 // Number writes a number.
 func Number[N ~int | ~int32](n N) Text { return Text{{text: strconv.Itoa(int(n))}} }
@@ -163,14 +165,4 @@ func (t Text) runs(visit func(run Text, to Ref)) {
 		visit(t[:n], t[0].to)
 		t = t[n:]
 	}
-}
-
-// printable is report.Printable, which plain ASCII does not need.
-func printable(text string) string {
-	for i := range len(text) {
-		if text[i] < ' ' || text[i] > '~' {
-			return report.Printable(text)
-		}
-	}
-	return text
 }
