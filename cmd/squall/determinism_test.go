@@ -1,35 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"math/rand/v2"
 	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/squall-k8s/squall/internal/cli"
 	"github.com/squall-k8s/squall/internal/sketch"
 )
-
-// squall runs a command in this process.
-func squall(t testing.TB, stdin string, args ...string) (stdout string, status int) {
-	t.Helper()
-	var out, errs bytes.Buffer
-	status = cli.Run(t.Context(), append([]string{"squall"}, args...), cli.Streams{In: strings.NewReader(stdin), Out: &out, Err: &errs})
-	if status == 2 {
-		t.Fatalf("squall %v: %s", args, &errs)
-	}
-	return out.String(), status
-}
-
-func dumpOf(t testing.TB, s *sketch.Sketch) string {
-	t.Helper()
-	var saved strings.Builder
-	if err := s.Write(&saved); err != nil {
-		t.Fatal(err)
-	}
-	return saved.String()
-}
 
 func TestSameBytesWhateverTheOrderOrCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"compress/gzip"
-	"encoding/base64"
 	"encoding/json"
-	"io"
 	"os"
 	"os/exec"
 	"path"
@@ -110,7 +107,7 @@ func TestHandbookShowsNoSecretAndNoMarkup(t *testing.T) {
 	label := regexp.MustCompile(`(?m)^ +(?:subgraph g\d+_\d+|n\d+)\["[\pL\pN ./,#;-]*"\]$|^ +end$|^ +n\d+ [-.=]+> n\d+$|^flowchart LR$`)
 	var commands strings.Builder
 	for file, text := range files {
-		if strings.Contains(text+unpacked(t, text), password) {
+		if strings.Contains(text, password) || strings.Contains(text, `type="application/gzip"`) && strings.Contains(unpackedPage(t, text), password) {
 			t.Errorf("%s holds the secret", file)
 		}
 		if found := markup.FindString(anyScript.ReplaceAllString(pages[file], "")); found != "" {
@@ -143,19 +140,4 @@ func TestHandbookShowsNoSecretAndNoMarkup(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(run.Dir, "planted")); err == nil || !strings.Contains(string(output), "\nnode/w1<img src=x id=planted>\"]'$(>planted);>planted `") {
 		t.Errorf("a name ran as a command, or did not reach kubectl as one word:\n%.2000s", output)
 	}
-}
-
-// unpacked returns what the report keeps compressed.
-func unpacked(t *testing.T, page string) string {
-	var all strings.Builder
-	for _, pack := range regexp.MustCompile(`<script type="application/gzip"[^>]*>([^<]*)<`).FindAllStringSubmatch(page, -1) {
-		reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(pack[1])))
-		if err == nil {
-			_, err = io.Copy(&all, reader)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	return all.String()
 }

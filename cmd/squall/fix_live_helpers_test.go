@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -106,15 +105,6 @@ func (r fixRun) changesNothing(t *testing.T) {
 	if len(r.Changes)+len(r.Files)+len(r.Commands) > 0 {
 		t.Errorf("a second fix changes %+v in %v", r.Changes, r.Files)
 	}
-}
-
-func saveFile(t testing.TB, dir, name string, content []byte) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	if err := os.WriteFile(path, content, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
 }
 
 // trial is a real control plane on which promises are put to the test.

@@ -20,15 +20,6 @@ func htmlOf(t testing.TB, stdin string, args ...string) string {
 	return page
 }
 
-func sketched(t testing.TB, text string) string {
-	t.Helper()
-	s, err := sketch.Parse([]byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return dumpOf(t, s)
-}
-
 // homePage is the report on testdata/html/home.yaml.
 func homePage(t testing.TB, args ...string) string {
 	t.Helper()

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -15,13 +14,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/rand"
-	"k8s.io/client-go/dynamic"
 )
 
 // fieldManager creates the new StatefulSet, and holds its fields until they are handed back.
 const fieldManager = "squall-sts"
-
-func dryRun() []string { return []string{metav1.DryRunAll} }
 
 // Plan looks at the cluster and tries every write as a dry run. It changes nothing.
 func (c *Changer) Plan(ctx context.Context, request Request) (*Plan, error) {
@@ -86,48 +82,6 @@ func (c *Changer) plan(ctx context.Context, request Request, live *set) (p *Plan
 	return decide(request, o), o.rejection, nil
 }
 
-func (c *Changer) sets(namespace string) dynamic.ResourceInterface {
-	return c.dynamic.Resource(appsv1.SchemeGroupVersion.WithResource("statefulsets")).Namespace(namespace)
-}
-
-// absent tells the API server's word that an object is not there from the 404 of a proxy that has lost its way.
-func absent(err error) bool {
-	return apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err)
-}
-
-// getSet returns nil if there is none.
-func (c *Changer) getSet(ctx context.Context, namespace, name string) (*set, error) {
-	whole, err := fetch(ctx, c, func() (*unstructured.Unstructured, error) {
-		return c.sets(namespace).Get(ctx, name, metav1.GetOptions{})
-	})
-	if absent(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("read the StatefulSet: %w", err)
-	}
-	return setOf(whole)
-}
-
-func (c *Changer) listPods(ctx context.Context, namespace, selector string) ([]corev1.Pod, error) {
-	list, err := fetch(ctx, c, func() (*corev1.PodList, error) {
-		return c.client.CoreV1().Pods(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list pods: %w", err)
-	}
-	return list.Items, nil
-}
-
-func (c *Changer) listClaims(ctx context.Context, namespace string) ([]corev1.PersistentVolumeClaim, error) {
-	list, err := fetch(ctx, c, func() (*corev1.PersistentVolumeClaimList, error) {
-		return c.client.CoreV1().PersistentVolumeClaims(namespace).List(ctx, metav1.ListOptions{})
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list claims: %w", err)
-	}
-	return list.Items, nil
-}
-
 // autoscaled takes the file's count at its word if autoscalers cannot be read. One that would delete pods is refused anyway.
 func (c *Changer) autoscaled(ctx context.Context, live *set) (bool, error) {
 	list, err := fetch(ctx, c, func() (*autoscalingv2.HorizontalPodAutoscalerList, error) {
@@ -183,13 +137,6 @@ func (c *Changer) asStored(ctx context.Context, manifest *unstructured.Unstructu
 		return nil, err
 	}
 	return setOf(stored)
-}
-
-func (c *Changer) createSet(ctx context.Context, manifest *unstructured.Unstructured, dryRun []string) (*unstructured.Unstructured, error) {
-	return fetch(ctx, c, func() (*unstructured.Unstructured, error) {
-		options := metav1.CreateOptions{DryRun: dryRun, FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict}
-		return c.sets(manifest.GetNamespace()).Create(ctx, manifest, options)
-	})
 }
 
 // observeStorage allows for users whose rights end at the namespace.
