@@ -45,17 +45,13 @@ func TestCIExamples(t *testing.T) {
 	h := readHook(t)
 	entry := strings.Fields(h.Entry)[1:]
 	commands := [][]string{slices.Concat(entry, h.Args)}
-	commandLine := regexp.MustCompile(`(?m)(?:^|\s)squall ([^>|\n]+)`)
-	for _, block := range regexp.MustCompile("(?s)```(yaml|sh)\n(.*?)```").FindAllStringSubmatch(readDoc(t, "../../docs/ci.md"), -1) {
-		for _, match := range commandLine.FindAllStringSubmatch(block[2], -1) {
-			commands = append(commands, strings.Fields(match[1]))
-		}
-		if block[1] != "yaml" {
+	for _, block := range readPage(t, "../../docs/ci.md").blocks {
+		if commands = append(commands, block.commandLines()...); block.language != "yaml" {
 			continue
 		}
 		var example struct{ Repos []struct{ Hooks []hook } }
-		if err := yaml.Unmarshal([]byte(block[2]), &example); err != nil {
-			t.Errorf("%v, in the example:\n%s", err, block[2])
+		if err := yaml.Unmarshal([]byte(block.text), &example); err != nil {
+			t.Errorf("%v, in the example:\n%s", err, block.text)
 		}
 		for _, repo := range example.Repos {
 			if repo.Hooks[0].ID != h.ID {
