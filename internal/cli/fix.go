@@ -54,8 +54,13 @@ Exit status: 0 nothing that is left is at or above --fail-on; 1 something is; 2 
 
 func (a *app) runFix(ctx context.Context, options *fixOptions, names []string) error {
 	for _, name := range options.rules {
-		if _, err := lookupRule(name); err != nil {
+		doc, err := lookupRule(name)
+		if err != nil {
 			return err
+		}
+		// Its trials do not look for these, so it would say that there is nothing to mend.
+		if r := doc.Rule; r.IsBackup() || r.IsDrift() || r == finding.EtcdUnhealthy || r == finding.ValuesUnused {
+			return fmt.Errorf("fix does not judge or mend %s\nsee `%s explain %[1]s` for what to do", name, a.program)
 		}
 	}
 	progress := a.newProgress()

@@ -196,7 +196,12 @@ func (d *fixDocument) addLimits(reports []*check.Report) {
 	for _, r := range reports {
 		d.Summary.Scenarios += len(r.Failures)
 		d.Assumptions = union(d.Assumptions, assumptions(r.Cluster, true))
-		for _, g := range checkGaps(r) {
+		// A check would ask for --metrics, which fix does not take.
+		list := slices.DeleteFunc(checkGaps(r), func(g gap) bool { return g.Subject == etcdHealth })
+		if !r.Cluster.Imagined() {
+			list = append(list, gap{Subject: "backups, drift and " + etcdHealth, Reason: "fix does not judge them, and check does"})
+		}
+		for _, g := range list {
 			if !slices.ContainsFunc(d.NotChecked, func(known gap) bool { return known.Subject == g.Subject && known.Reason == g.Reason }) {
 				d.NotChecked = append(d.NotChecked, g)
 			}
