@@ -39,10 +39,7 @@ type manualPage struct {
 
 type fencedBlock struct{ language, text string }
 
-var (
-	fence    = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```$")
-	codeSpan = regexp.MustCompile("`([^`]+)`")
-)
+var fence = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```$")
 
 func readPage(t *testing.T, path string) manualPage {
 	t.Helper()

@@ -48,7 +48,6 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	program, args := invocation(args)
 	a := &app{streams, program}
 	root := a.rootCommand()
-	a.addCompletion(root)
 	root.SetArgs(args)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
@@ -99,6 +98,6 @@ which workloads stop, for how long, whether data is lost, and why. Only sts chan
 	addGroup(root, "Find and mend what breaks", a.checkCommand(), a.simulateCommand(), a.fixCommand(), a.driftCommand(), a.explainCommand())
 	addGroup(root, "Look after the data", a.backupCommand(), a.replicaCommand(), a.stsCommand())
 	addGroup(root, "Keep a record", a.docsCommand(), a.snapshotCommand())
-	addHelpCommands(withSubcommands(root, a.versionCommand()))
+	a.addCompletion(withSubcommands(root, a.versionCommand()))
 	return root
 }

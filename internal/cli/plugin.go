@@ -34,11 +34,12 @@ func invocation(argv []string) (program string, args []string) {
 func (a *app) addCompletion(root *cobra.Command) {
 	completeKubeFlags(root)
 	if a.program != pluginProgram {
+		addHelpCommands(root)
 		return
 	}
 	// A shell's script is for one word, and Krew puts no `squall` on PATH.
 	root.Use = pluginFile
-	root.InitDefaultCompletionCmd()
+	addHelpCommands(root)
 	completion, _, err := root.Find([]string{"completion"})
 	cobra.CheckErr(err)
 	completion.Short = "Set up completion in a shell"
