@@ -47,7 +47,7 @@ func (r release) build(p platform) ([]file, error) {
 	return append(files, file{name: "NOTICES", data: notices}), nil
 }
 
-var noticeName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)([-.](txt|md|mit|bsd|apache))?$`)
+var noticeName = regexp.MustCompile(`^(LICEN[CS]E|[Ll]icen[cs]e(\.txt|\.md)?$|COPYING|NOTICE)`)
 
 // notices joins the licences of the modules that are linked in, which ask to go with every copy.
 func notices(p platform) ([]byte, error) {
