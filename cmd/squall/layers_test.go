@@ -25,7 +25,7 @@ func TestImportDirection(t *testing.T) {
 		{"check", "source/amend"},
 		{"fix", "drift"},
 		{"report"},
-		{"handbook/page"},
+		{"handbook/page", "serve"},
 		{"handbook", "handbook/folder"},
 		{"cli"},
 	}

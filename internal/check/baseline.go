@@ -29,12 +29,20 @@ func (r *Report) Accept(baseline []Known) {
 		known[key] = append(known[key], k)
 	}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
-		accepted := accepts(known[f.key()], f.Severity, r.Environment)
+		accepted := accepts(known[f.key()], f.Severity, r.environmentAmong(baseline))
 		if accepted {
 			r.Waived = append(r.Waived, Waived{f, declared.Waiver{Rule: f.Rule, Reason: BaselineReason}})
 		}
 		return accepted
 	})
+}
+
+// environmentAmong lets one cluster be checked alone against the baseline of its fleet.
+func (r *Report) environmentAmong(baseline []Known) string {
+	if r.Environment == "" && len(baseline) > 0 && slices.Contains(baseline[0].Checked, r.Context) {
+		return r.Context
+	}
+	return r.Environment
 }
 
 // accepts reports whether the entries for one finding cover every environment that a report stands for.

@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/squall-k8s/squall/internal/backup/coverage"
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/drift/hidden"
@@ -44,8 +42,10 @@ type Options struct {
 type Report struct {
 	Cluster   *cluster.Cluster
 	Namespace string
-	// Environment tells apart the clusters that one repository describes. It is "" if there is only one.
+	// Environment tells apart the clusters that one repository describes, or those of a fleet. It is "" if there is only one.
 	Environment string
+	// Context is the kubeconfig context that the user named, or "".
+	Context string
 	// Findings has the worst first.
 	Findings []Finding
 	Waived   []Waived
@@ -143,7 +143,7 @@ func Run(ctx context.Context, c *cluster.Cluster, options Options) (*Report, err
 	var taken, done atomic.Int64
 	batches := inBatches(list)
 	var hits []rule.Hit
-	group, working := errgroup.WithContext(ctx)
+	group, working := NewWorkers(ctx, -1)
 	group.Go(func() error {
 		hits = append(rule.Run(c, options.Vitals), options.EtcdBackups.Judge(c)...)
 		return nil

@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/squall-k8s/squall/internal/sim"
 )
 
@@ -14,7 +12,7 @@ import (
 // that wants no timelines pays for none. progress may be nil, and is called from several goroutines.
 func (r *Report) Narrate(ctx context.Context, progress func(done, total int)) error {
 	var taken, done atomic.Int64
-	group, working := errgroup.WithContext(ctx)
+	group, working := NewWorkers(ctx, -1)
 	for range min(runtime.GOMAXPROCS(0), max(len(r.Failures)/minShare, 1)) {
 		group.Go(func() error {
 			simulator := sim.New(r.Cluster)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -17,13 +16,19 @@ import (
 	"github.com/squall-k8s/squall/internal/vitals"
 )
 
-type checkOptions struct {
+// checkInput is the flags that say what check and serve judge.
+type checkInput struct {
 	modelInput
-	output
 	baseline    string
 	metrics     []string
 	metricsTLS  metrics.Options
 	etcdBackups etcdBackupsInput
+}
+
+type checkOptions struct {
+	checkInput
+	output
+	allContexts bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -33,17 +38,24 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Simulate every single failure, and rank what breaks",
 		Long: `Simulate the crash and the drain of every node, the loss of every zone, declared domain and outside machine,
 and the restart and the replacement of all nodes. Report one finding for each root cause, with the worst first.
+Given several contexts, check each and sum them up. One that cannot be read is named, and the rest go on.
 
 Exit status: 0 nothing is at or above --fail-on; 1 something is; 2 the check could not be done;
 3 nothing is, but part of the input could not be read.` + inputHelp,
 		Example: a.examples("check", "check --demo", "check -f cluster.json -o json", "check -o html > report.html", "check -n shop --fail-on medium",
-			"check -f chart/ --values prod.yaml", "check --with manifests/"),
+			"check -f chart/ --values prod.yaml", "check --with manifests/", "check --context prod --context staging"),
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return a.runCheck(cmd.Context(), &options) },
 	}
-	options.modelInput.addFlags(cmd)
+	options.checkInput.addFlags(cmd)
 	options.output.addFlags(cmd, finding.High, report.Formats()...)
+	options.addFleetFlags(cmd)
+	return cmd
+}
+
+func (options *checkInput) addFlags(cmd *cobra.Command) {
+	options.modelInput.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&options.baseline, "baseline", "", "accept the findings in `FILE`, the JSON of an earlier check, so that only new ones fail")
 	flags.StringArrayVar(&options.metrics, "metrics", nil, "judge an etcd member or API server by the Prometheus metrics in `URL|FILE` (repeatable)")
@@ -52,16 +64,20 @@ Exit status: 0 nothing is at or above --fail-on; 1 something is; 2 the check cou
 	flags.StringVar(&options.metricsTLS.Key, "metrics-key", "", "the PEM `FILE` with the key of --metrics-cert")
 	options.etcdBackups.addFlags(flags)
 	onlyTogether(cmd, "metrics-cert", "metrics-key")
-	return cmd
+}
+
+// vetCompanions refuses a flag that does nothing without another.
+func (options *checkInput) vetCompanions() error {
+	if len(options.metrics) == 0 && options.metricsTLS != (metrics.Options{}) {
+		return errors.New("--metrics-cacert, --metrics-cert and --metrics-key do nothing without --metrics")
+	}
+	return nil
 }
 
 // readVitals returns nil if no metrics were asked for.
-func (a *app) readVitals(ctx context.Context, options *checkOptions) (*vitals.Readings, []object.Problem, error) {
+func (a *app) readVitals(ctx context.Context, options *checkInput) (*vitals.Readings, []object.Problem, error) {
 	if len(options.metrics) == 0 {
-		if options.metricsTLS != (metrics.Options{}) {
-			return nil, nil, errors.New("--metrics-cacert, --metrics-cert and --metrics-key do nothing without --metrics")
-		}
-		return nil, nil, nil
+		return nil, nil, options.vetCompanions()
 	}
 	progress := a.newProgress()
 	defer progress.clear()
@@ -71,38 +87,59 @@ func (a *app) readVitals(ctx context.Context, options *checkOptions) (*vitals.Re
 }
 
 func (a *app) runCheck(ctx context.Context, options *checkOptions) error {
+	if options.allContexts || len(options.contexts.names) > 1 {
+		return a.runFleet(ctx, options)
+	}
+	reports, err := a.checkAll(ctx, &options.checkInput, options.format.value == "html")
+	if err != nil {
+		return err
+	}
+	return a.reportCheck(&options.output, reports)
+}
+
+// checkAll reads the input, and returns a report for each of its environments.
+func (a *app) checkAll(ctx context.Context, options *checkInput, narrated bool) ([]*check.Report, error) {
 	// Metrics come first, so that a mistyped path does not cost the reading of a large cluster.
 	readings, unread, err := a.readVitals(ctx, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	snapshots, err := options.etcdBackups.read(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	baseline, err := a.readBaseline(options.baseline)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	models, err := a.load(ctx, &options.modelInput)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	reports := make([]*check.Report, len(models))
 	for i := range models {
 		// They join once the model is built, so they make the report incomplete and put no workload in doubt.
 		models[i].Problems = append(models[i].Problems, unread...)
 		if reports[i], err = a.checkModel(ctx, &models[i], check.Options{Namespace: options.namespace(), Vitals: readings, EtcdBackups: snapshots}); err != nil {
-			return err
+			return nil, err
 		}
-		reports[i].Accept(baseline)
-		if options.format.value == "html" {
-			if err := a.narrate(ctx, reports[i]); err != nil {
+		if options.live() {
+			reports[i].Context = *options.kube.Context
+		}
+	}
+	return reports, a.finish(ctx, reports, baseline, narrated)
+}
+
+// finish readies reports to be written.
+func (a *app) finish(ctx context.Context, reports []*check.Report, baseline []check.Known, narrated bool) error {
+	for _, r := range reports {
+		if r.Accept(baseline); narrated {
+			if err := a.narrate(ctx, r); err != nil {
 				return err
 			}
 		}
 	}
-	return a.reportCheck(&options.output, reports)
+	return nil
 }
 
 // narrate readies a report for the HTML page.
@@ -118,13 +155,16 @@ func (a *app) checkModel(ctx context.Context, m *model, options check.Options) (
 	progress := a.newProgress()
 	defer progress.clear()
 	options.Progress = func(done, total int) { progress.show(fmt.Sprintf("simulating: %d of %d failures", done, total)) }
-	var search sync.WaitGroup
+	search, _ := check.NewWorkers(ctx, -1)
 	if m.objects != nil {
-		search.Go(func() { options.Hidden = hidden.Find(hidden.Input{Objects: m.objects, Profiles: m.Declared.Profiles}) })
+		search.Go(func() error {
+			options.Hidden = hidden.Find(hidden.Input{Objects: m.objects, Profiles: m.Declared.Profiles})
+			return nil
+		})
 	}
 	var err error
 	options.Coverage, err = m.assessBackups()
-	if search.Wait(); err != nil {
+	if err = errors.Join(err, search.Wait()); err != nil {
 		return nil, err
 	}
 	m.objects = nil // a large cluster's memory is better spent on simulating

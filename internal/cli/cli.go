@@ -97,7 +97,7 @@ which workloads stop, for how long, whether data is lost, and why. Only sts chan
 	root.SetHelpFunc(a.help)
 	addGroup(root, "Find and mend what breaks", a.checkCommand(), a.simulateCommand(), a.fixCommand(), a.driftCommand(), a.explainCommand())
 	addGroup(root, "Look after the data", a.backupCommand(), a.replicaCommand(), a.stsCommand())
-	addGroup(root, "Keep a record", a.docsCommand(), a.snapshotCommand())
+	addGroup(root, "Keep watch, and keep a record", a.serveCommand(), a.docsCommand(), a.snapshotCommand())
 	a.addCompletion(withSubcommands(root, a.versionCommand()))
 	return root
 }

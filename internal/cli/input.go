@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -31,6 +33,8 @@ type input struct {
 	files []string
 	demo  bool
 	kube  *genericclioptions.ConfigFlags
+	// contexts has each --context. Only a command that checks a fleet takes more than one.
+	contexts contextFlag
 }
 
 func (in *input) addFlags(cmd *cobra.Command, namespaceHelp string) {
@@ -48,10 +52,14 @@ func (in *input) addFlags(cmd *cobra.Command, namespaceHelp string) {
 	for name, usage := range map[string]string{"namespace": namespaceHelp, "context": "use the kubeconfig context `NAME`", "kubeconfig": "use this kubeconfig `FILE`"} {
 		kubeFlags.Lookup(name).Hidden, kubeFlags.Lookup(name).Usage = false, usage
 	}
+	in.contexts.first = in.kube.Context
+	kubeFlags.Lookup("context").Value = &in.contexts
 	flags.AddFlagSet(kubeFlags)
 }
 
 func (in *input) namespace() string { return *in.kube.Namespace }
+
+func (in *input) live() bool { return !in.demo && len(in.files) == 0 }
 
 // read fills sink, and fails if it ends up with no word on pods.
 func (a *app) read(ctx context.Context, in *input, sink object.Sink) error {
@@ -80,10 +88,20 @@ func (a *app) readAny(ctx context.Context, in *input, sink object.Sink, readLive
 		return err
 	}
 	progress.show("reading the cluster")
-	return readLive(ctx, restConfig, live.Options{
+	// client-go lets go of a transport but not of its connections, which would pile up in a server.
+	var transports []http.RoundTripper
+	restConfig.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		transports = append(transports, next)
+		return noEcho{next}
+	})
+	err = readLive(ctx, restConfig, live.Options{
 		Namespace: namespace,
 		Progress:  func(objects int) { progress.show(fmt.Sprintf("reading the cluster: %d objects", objects)) },
 	})
+	for _, transport := range transports {
+		utilnet.CloseIdleConnectionsFor(transport)
+	}
+	return err
 }
 
 func (in *input) noPods(problems []object.Problem) error {
@@ -113,12 +131,17 @@ func problemLines(problems []object.Problem) (lines []string) {
 // restConfig refuses kubectl's last resort, localhost:8080, where the user never pointed.
 func (in *input) restConfig() (*rest.Config, string, error) {
 	loader := in.kube.ToRawKubeConfigLoader()
+	raw, rawErr := loader.RawConfig()
+	// In a pod, client-go would read the pod's own cluster under that context's name.
+	if entry := raw.Contexts[*in.kube.Context]; entry != nil && raw.Clusters[entry.Cluster] == nil && *in.kube.APIServer == "" && *in.kube.ClusterName == "" {
+		return nil, "", fmt.Errorf("load kubeconfig: context %q names the cluster %q, which is not in it", *in.kube.Context, entry.Cluster)
+	}
 	restConfig, err := loader.ClientConfig()
 	if err != nil && !clientcmd.IsEmptyConfig(err) {
-		return nil, "", fmt.Errorf("load kubeconfig: %w", err)
+		return nil, "", fmt.Errorf("load kubeconfig: %w", withoutLogins(err))
 	}
 	named := err == nil && (restConfig.Host != clientcmd.ClusterDefaults.Server || *in.kube.APIServer != "")
-	if raw, rawErr := loader.RawConfig(); err == nil && rawErr == nil {
+	if err == nil && rawErr == nil {
 		for _, entry := range raw.Clusters {
 			named = named || entry.Server == restConfig.Host
 		}

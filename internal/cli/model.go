@@ -61,6 +61,7 @@ type model struct {
 var errWithNoCluster = errors.New("--with needs a live or saved cluster, and -f names only manifests\nto judge manifests together, give -f for each")
 
 // load reads the input and builds its models. With no cluster, pods are put on the targets as far as they can be.
+// With errNoNamespace it returns the models too.
 func (a *app) load(ctx context.Context, in *modelInput, targets ...string) (models []model, err error) {
 	settings, err := in.settings()
 	if err != nil {
@@ -183,6 +184,8 @@ func severalEnvironments[T any](environments []T, name func(T) string) error {
 	return fmt.Errorf("the input describes several clusters: %s\nname the directory of one", strings.Join(names, ", "))
 }
 
+var errNoNamespace = errors.New("nothing was read from namespace")
+
 // checkNamespace keeps a misspelt namespace from passing for one with no faults.
 func checkNamespace(models []model, namespace string) error {
 	if namespace == "" {
@@ -206,5 +209,5 @@ func checkNamespace(models []model, namespace string) error {
 		return nil
 	}
 	slices.Sort(known)
-	return fmt.Errorf("nothing was read from namespace %q\n%s", namespace, spelling.Suggest(namespace, slices.Compact(known)[1:]))
+	return fmt.Errorf("%w %q\n%s", errNoNamespace, namespace, spelling.Suggest(namespace, slices.Compact(known)[1:]))
 }

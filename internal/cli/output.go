@@ -64,11 +64,15 @@ func (out *output) addFlags(cmd *cobra.Command, failOn finding.Severity, formats
 
 func (out *output) threshold() finding.Severity { return finding.SeverityNamed(out.failOn.value) }
 
-// reportCheck writes the reports of all environments, and returns what decides the exit status.
-func (a *app) reportCheck(out *output, reports []*check.Report) error {
+func (a *app) checkStyle(out *output) report.Style {
 	style := a.style(out.all)
 	style.FailOn, style.Version = out.threshold(), currentVersion().Version
-	if err := report.Check(a.Out, out.format.value, reports, style); err != nil {
+	return style
+}
+
+// reportCheck writes the reports of all environments, and returns what decides the exit status.
+func (a *app) reportCheck(out *output, reports []*check.Report) error {
+	if err := report.Check(a.Out, out.format.value, reports, a.checkStyle(out)); err != nil {
 		return err
 	}
 	var worst finding.Severity

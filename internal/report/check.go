@@ -23,11 +23,7 @@ func Check(w io.Writer, format string, reports []*check.Report, style Style) err
 func checkDocument(reports []*check.Report) *document {
 	all, namespace := newMerger(), ""
 	for _, r := range reports {
-		d := documentOf(r)
-		for i, l := range listings(r) {
-			d.Findings[i].listing = l
-		}
-		all.add(d, r.Environment)
+		all.add(listedDocument(r), r.Environment)
 		namespace = r.Namespace
 	}
 	d := all.document()
@@ -36,6 +32,14 @@ func checkDocument(reports []*check.Report) *document {
 		d.scope += " in " + counted(len(reports), "environment")
 	}
 	d.reports = reports
+	return d
+}
+
+func listedDocument(r *check.Report) *document {
+	d := documentOf(r)
+	for i, l := range listings(r) {
+		d.Findings[i].listing = l
+	}
 	return d
 }
 

@@ -27,6 +27,8 @@ type document struct {
 	NotChecked    []gap          `json:"notChecked"`
 	// Environments names all that were checked, if there are several. A baseline needs those with no findings too.
 	Environments []string `json:"environments,omitzero"`
+	// Contexts sums up each cluster of a fleet, with those that could not be checked.
+	Contexts []contextJSON `json:"contexts,omitzero"`
 	// command is the one that reports, and scope says in a few words what it looked at.
 	command, scope string
 	// reports are those that it was made of, if anything was simulated.
@@ -162,6 +164,7 @@ func documentOf(r *check.Report) *document {
 	}
 	for i := range r.Findings {
 		d.Findings[i] = findingOf(r.Cluster, &r.Findings[i])
+		d.Findings[i].Steps = allInContext(d.Findings[i].Steps, r.Context)
 	}
 	if r.Comparison != nil {
 		before := r.Comparison.Before
@@ -181,6 +184,7 @@ func allWaived(r *check.Report) []waivedJSON {
 	list := make([]waivedJSON, len(r.Waived))
 	for i := range r.Waived {
 		list[i] = waivedOf(findingOf(r.Cluster, &r.Waived[i].Finding), r.Waived[i].By)
+		list[i].Steps = allInContext(list[i].Steps, r.Context)
 	}
 	return list
 }

@@ -12,6 +12,7 @@ import (
 
 // check writes one environment for people: the worst first, with workloads that share a cause together.
 func (p *page) check(r *check.Report) {
+	p.context = r.Context
 	p.summary(r)
 	for _, group := range groupFindings(r) {
 		p.line()
@@ -28,7 +29,7 @@ func (p *page) check(r *check.Report) {
 			p.sentence(plain, "  ", "when "+when(failure.Scenario)+": "+toll(failure.Headless, failure.Stuck, failure.Outage, failure.Impaired))
 		}
 		s := worst[0].Scenario
-		p.line(piece{plain, "  step by step, with the same input: "}, piece{cyan, fmt.Sprintf("%s simulate %s %s", p.Program, s.Mode, shellWord(s.Targets[0]))})
+		p.line(piece{plain, "  step by step, with the same input: "}, piece{cyan, inContext(fmt.Sprintf("%s simulate %s %s", p.Program, s.Mode, shellWord(s.Targets[0])), r.Context)})
 	}
 	p.capacity(r)
 	if r.Comparison == nil {

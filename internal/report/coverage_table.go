@@ -30,8 +30,8 @@ func volumeTable(r *check.Report) table {
 	return t
 }
 
-// markdownVolumes returns "" for a table with no rows.
-func markdownVolumes(t table) string {
+// markdownTable returns "" for a table with no rows.
+func markdownTable(t table) string {
 	if len(t.Rows) == 0 {
 		return ""
 	}

@@ -66,7 +66,7 @@ func (s Style) step(command string) string {
 func (p *page) commands(indent string, steps []string) {
 	shown := p.limit(len(steps), mostRows)
 	for _, step := range steps[:shown] {
-		p.line(piece{plain, indent + "  $ "}, piece{cyan, p.step(step)})
+		p.line(piece{plain, indent + "  $ "}, piece{cyan, p.step(inContext(step, p.context))})
 	}
 	p.more(indent+"  ", len(steps)-shown)
 }

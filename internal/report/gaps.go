@@ -15,6 +15,8 @@ type gap struct {
 	// Unreadable says that it is in the input, or in the cluster, and could not be read.
 	Unreadable bool     `json:"unreadable,omitzero"`
 	Workloads  []string `json:"workloads,omitzero"`
+	// Environment is the context that it is in, in the report of a fleet.
+	Environment string `json:"environment,omitzero"`
 	// source is the file or list that could not be read.
 	source string
 	line   int

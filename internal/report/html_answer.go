@@ -55,6 +55,8 @@ type answerView struct {
 	Incomplete   string
 	Standings    []standingView
 	Environments []annotated
+	// Fleet says that the environments are contexts.
+	Fleet bool
 	// First are the groups of findings to begin with, and Worst the failures that stop the most.
 	First []*groupView
 	Worst []worstView
@@ -84,6 +86,9 @@ func (d *document) answerView(findings *findingsView) answerView {
 	a := answerView{Scope: d.scope, Headline: d.headline(), Tally: d.tally().String(), Standings: standingViews(d.reports)}
 	if unread := len(d.unreadable()); unread > 0 {
 		a.Incomplete = counted(unread, "part") + " of the input could not be read."
+		if unchecked := d.uncheckedWords(); unchecked != "" {
+			a.Incomplete += " " + capitalised(unchecked)
+		}
 	}
 	if d.Unchanged != nil {
 		a.Comparison = comparisonWords(len(d.Findings), len(d.Mended), *d.Unchanged, d.Stopped)
@@ -106,6 +111,10 @@ func (d *document) answerView(findings *findingsView) answerView {
 			worst.Tone = toneOutage
 		}
 		a.Worst = append(a.Worst, worst)
+	}
+	if a.Fleet = len(d.Contexts) > 0; a.Fleet {
+		a.Environments = d.fleetView()
+		return a
 	}
 	for _, r := range d.reports {
 		if len(d.reports) > 1 {

@@ -2,13 +2,12 @@ package report
 
 import (
 	"compress/gzip"
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"runtime"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/squall-k8s/squall/internal/check"
 	"github.com/squall-k8s/squall/internal/cluster"
@@ -23,8 +22,7 @@ func packsOf(r *check.Report, style Style) ([]pack, error) {
 	shelves, hurts := m.shelve(r), hurtsOf(r)
 	workloads := (len(r.Cluster.Workloads) + workloadsPerPack - 1) / workloadsPerPack
 	packs := make([]pack, len(shelves)+workloads+1)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group, _ := check.NewWorkers(context.Background(), runtime.GOMAXPROCS(0))
 	for i, shelf := range shelves {
 		group.Go(func() error { return fill(&packs[i], "stories-"+strconv.Itoa(i), storiesOf(r, shelf, style)) })
 	}

@@ -62,7 +62,9 @@ const (
 func storiesOf(r *check.Report, failures []*check.Failure, style Style) *stories {
 	all := &stories{c: r.Cluster}
 	for _, f := range failures {
-		all.Stories = append(all.Stories, all.story(sceneOf(Simulation{Cluster: r.Cluster, Scenario: f.Scenario, Result: f.Result, Namespace: r.Namespace}), style))
+		told := all.story(sceneOf(Simulation{Cluster: r.Cluster, Scenario: f.Scenario, Result: f.Result, Namespace: r.Namespace}), style)
+		told.Command = shown(inContext(string(told.Command), r.Context))
+		all.Stories = append(all.Stories, told)
 	}
 	return all
 }

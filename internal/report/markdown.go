@@ -20,7 +20,7 @@ const (
 
 // markdown returns a comment for a pull request.
 func (d *document) markdown(style Style) string {
-	verdict, folds := d.markdownVerdict(style.FailOn)+markdownVolumes(d.volumes), d.markdownFolds(style)
+	verdict, folds := d.markdownVerdict(style.FailOn)+markdownTable(d.volumes)+markdownTable(d.fleetTable()), d.markdownFolds(style)
 	groups, covered := d.groups()
 	var out strings.Builder
 	out.WriteString(verdict)

@@ -11,6 +11,8 @@ import (
 type merger struct {
 	all   document
 	added int
+	// apart keeps each environment's findings its own, however alike they are.
+	apart bool
 	// These hold the places in all of what earlier environments gave.
 	findings, waived map[sameFinding]int
 	gaps             map[sameGap]int
@@ -52,7 +54,10 @@ func newMerger() *merger {
 
 func (m *merger) add(d *document, environment string) {
 	all := &m.all
-	m.added++
+	if m.added++; m.apart {
+		clear(m.findings)
+		clear(m.waived)
+	}
 	all.Summary.add(d.Summary)
 	all.Mended, all.Unchanged, all.Stopped = d.Mended, d.Unchanged, d.Stopped // a change has one environment
 	if environment != "" {

@@ -29,31 +29,54 @@ func (g gauge) write(out *strings.Builder, name, help string) {
 	}
 }
 
+func indicator(set bool) gauge { return gauge{"": float64(choose(set, 1, 0))} }
+
+// findingGauges are those with a series for each finding.
+type findingGauges struct{ present, recovery, downtime gauge }
+
+func newFindingGauges() findingGauges { return findingGauges{gauge{}, gauge{}, gauge{}} }
+
+func (g findingGauges) add(labels string, f *findingJSON) {
+	g.present[labels] = 1
+	if f.effectJSON != nil {
+		g.recovery.raise(labels, f.RecoverySeconds)
+		g.downtime.raise(labels, f.DowntimeSeconds)
+	}
+}
+
+func (g findingGauges) write(out *strings.Builder) {
+	g.present.write(out, "squall_finding", "1 for each rule and object that has a finding.")
+	g.recovery.write(out, "squall_finding_recovery_seconds", "Time until the last replica that returns is ready. Absent if none returns.")
+	g.downtime.write(out, "squall_finding_downtime_seconds", "Time for which the workload does not serve. Absent if it stays down until someone acts.")
+}
+
 // prometheus returns the text exposition format, version 0.0.4.
 func (d *document) prometheus() string {
-	present, recovery, downtime := gauge{}, gauge{}, gauge{}
+	series := newFindingGauges()
 	for i := range d.Findings {
-		f := &d.Findings[i]
-		for _, labels := range f.series() {
-			present[labels] = 1
-			if f.effectJSON != nil {
-				recovery.raise(labels, f.RecoverySeconds)
-				downtime.raise(labels, f.DowntimeSeconds)
-			}
+		for _, labels := range d.Findings[i].series() {
+			series.add(labels, &d.Findings[i])
 		}
 	}
+	var out strings.Builder
+	series.write(&out)
+	d.writeTotals(&out)
+	writeIncomplete(&out, len(d.unreadable()) > 0)
+	d.writeFleetMetrics(&out)
+	return out.String()
+}
+
+func (d *document) writeTotals(out *strings.Builder) {
 	totals, found := gauge{}, d.tally()
 	for severity := finding.Low; severity <= finding.Critical; severity++ {
 		totals["{"+labelPair("severity", severity.String())+"}"] = float64(found[severity])
 	}
-	var out strings.Builder
-	present.write(&out, "squall_finding", "1 for each rule and object that has a finding.")
-	recovery.write(&out, "squall_finding_recovery_seconds", "Time until the last replica that returns is ready. Absent if none returns.")
-	downtime.write(&out, "squall_finding_downtime_seconds", "Time for which the workload does not serve. Absent if it stays down until someone acts.")
-	totals.write(&out, "squall_findings", "Findings of each severity, without the waived ones.")
-	gauge{"": float64(len(d.Waived))}.write(&out, "squall_findings_waived", "Findings that are waived.")
-	gauge{"": float64(min(len(d.unreadable()), 1))}.write(&out, "squall_input_incomplete", "1 if part of the input could not be read, so that findings may be missing.")
-	return out.String()
+	totals.write(out, "squall_findings", "Findings of each severity, without the waived ones.")
+	gauge{"": float64(len(d.Waived))}.write(out, "squall_findings_waived", "Findings that are waived.")
+}
+
+func writeIncomplete(out *strings.Builder, incomplete bool) {
+	indicator(incomplete).write(out, "squall_input_incomplete", "1 if part of the input could not be read, so that findings may be missing.")
 }
 
 // series returns a label set for each environment, so that a query can select one.

@@ -46,12 +46,14 @@ var severityColours = map[finding.Severity]string{finding.Critical: purple, find
 type page struct {
 	Style
 	out *bufio.Writer
+	// context is the one that the commands on the page must name, or "".
+	context string
 }
 
 // piece is text in one colour.
 type piece struct{ colour, text string }
 
-func newPage(w io.Writer, style Style) *page { return &page{style, bufio.NewWriter(w)} }
+func newPage(w io.Writer, style Style) *page { return &page{Style: style, out: bufio.NewWriter(w)} }
 
 func (p *page) line(pieces ...piece) {
 	for _, piece := range pieces {

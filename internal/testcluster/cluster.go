@@ -40,6 +40,8 @@ type Cluster struct {
 	tokens   map[User]string
 	dynamic  dynamic.Interface
 	hung     []string
+	// apiServer is the one that was started last, and its arguments serve to start it again.
+	apiServer *process
 
 	informers informers.SharedInformerFactory
 	pods      corelisters.PodLister

@@ -100,12 +100,27 @@ func (c *Cluster) startAPIServer(etcd string, flags []string) (p *process, up fu
 		"--default-not-ready-toleration-seconds=" + toleration, "--default-unreachable-toleration-seconds=" + toleration,
 		"--allow-privileged", "--enable-priority-and-fairness=false", "--profiling=false",
 	}, flags...)...)
-	return p, func() bool {
-		ctx, cancel := context.WithTimeout(c.ctx, 5*time.Second)
-		defer cancel()
-		time.Sleep(2 * pollPeriod) // each refusal costs the server a long log entry
-		return c.Client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() == nil
-	}
+	c.apiServer = p
+	return p, c.apiServerReady
+}
+
+func (c *Cluster) apiServerReady() bool {
+	ctx, cancel := context.WithTimeout(c.ctx, 5*time.Second)
+	defer cancel()
+	time.Sleep(2 * pollPeriod) // each refusal costs the server a long log entry
+	return c.Client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() == nil
+}
+
+// KillAPIServer ends it at once, and leaves the rest running.
+func (c *Cluster) KillAPIServer() { c.apiServer.stop() }
+
+// RestartAPIServer starts the one that was killed again, at the same address, and waits until it is ready.
+func (c *Cluster) RestartAPIServer() {
+	c.t.Helper()
+	c.serveOnFreePorts(func() (p *process, up func() bool) {
+		c.apiServer = c.serve("kube-apiserver", c.apiServer.cmd.Args[1:]...)
+		return c.apiServer, c.apiServerReady
+	})
 }
 
 func (c *Cluster) connect() {
