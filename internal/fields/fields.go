@@ -5,7 +5,6 @@ package fields
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -83,9 +82,6 @@ type Anchor struct {
 	Steps []string
 	Value string
 }
-
-// IsMetadata reports whether it is in the object's own labels or annotations.
-func (d *Difference) IsMetadata() bool { return strings.HasPrefix(d.Path, "metadata.") }
 
 // Compare returns the differences in order of path. It is safe for concurrent use.
 func (s *Schemas) Compare(p Pair) ([]Difference, error) {

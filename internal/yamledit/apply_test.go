@@ -136,3 +136,6 @@ func TestDocument(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+// Apply edits a text once.
+func Apply(text []byte, targets ...Target) ([]byte, error) { return NewText(text).Apply(targets...) }

@@ -57,11 +57,7 @@ var (
 
 // Apply returns the text with every target changed. All lines refer to the text as given, and targets that share one
 // apply in order. If any is refused there is no text, and the error joins one *Error for each, in order.
-func Apply(text []byte, targets ...Target) ([]byte, error) {
-	return NewText(text).Apply(targets...)
-}
-
-// Apply is the function of that name. It always starts from the text as it was given.
+// It always starts from the text as it was given.
 func (t *Text) Apply(targets ...Target) ([]byte, error) {
 	changes := make([]change, len(targets))
 	for i, t := range targets {
