@@ -112,11 +112,7 @@ func (u *etcdUser) snapshots(dir string) (paths []string) {
 
 func (u *etcdUser) await(what string, done func() bool) {
 	u.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			u.t.Fatal("gave up waiting for " + what)
-		}
-	}
+	await(u.t, what, 5*time.Millisecond, done)
 }
 
 // withMinIO starts one with the bucket "backups", and gives the user its address and keys.

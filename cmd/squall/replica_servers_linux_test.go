@@ -33,11 +33,7 @@ func dbMust(t *testing.T, err error) {
 
 func dbAwait(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(25 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
-		}
-	}
+	await(t, what, 25*time.Millisecond, done)
 }
 
 func dbListen(t *testing.T) (net.Listener, int) {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/squall-k8s/squall/internal/cli"
 	"github.com/squall-k8s/squall/internal/sketch"
@@ -47,4 +48,14 @@ func saveFile(t testing.TB, dir, name string, content []byte) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+// await polls until done, and is patient enough for a loaded machine.
+func await(t testing.TB, what string, pause time.Duration, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(pause) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
 }

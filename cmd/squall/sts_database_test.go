@@ -57,11 +57,7 @@ func (d *database) must(err error) {
 
 func (d *database) await(what string, done func() bool) {
 	d.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(200 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			d.t.Fatalf("gave up waiting for %s", what)
-		}
-	}
+	await(d.t, what, 200*time.Millisecond, done)
 }
 
 func (d *database) resource(apiVersion, kind, namespace string) dynamic.ResourceInterface {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"os"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"github.com/squall-k8s/squall/internal/report"
 	"github.com/squall-k8s/squall/internal/serve"
 	"github.com/squall-k8s/squall/internal/source/dump"
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 type serveOptions struct {
@@ -71,8 +71,8 @@ func (a *app) vetServe(ctx context.Context, options *serveOptions) error {
 		info, err := os.Stat(path)
 		if path == dump.Stdin || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 			return fmt.Errorf("serve reads its input anew for each check, and %s can be read only once\nsave it to a file", path)
-		} else if failure, ok := errors.AsType[*fs.PathError](err); ok {
-			return fmt.Errorf("read %s: %w", path, failure.Err)
+		} else if err != nil {
+			return userfile.Unreadable(path, err)
 		}
 	}
 	if err := options.vetCompanions(); err != nil {

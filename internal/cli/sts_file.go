@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/squall-k8s/squall/internal/source/dump"
 	"github.com/squall-k8s/squall/internal/source/render"
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 // readStatefulSet returns the one StatefulSet in a file that has the namespace and the name, where those are not empty.
@@ -21,6 +23,9 @@ func (a *app) readStatefulSet(ctx context.Context, path, namespace, name string)
 	var text []byte
 	var err error
 	if path != dump.Stdin {
+		if _, err := os.Stat(path); err != nil {
+			return nil, userfile.Unreadable(path, err)
+		}
 		text, err = render.ReadFile(path)
 	} else if text, err = io.ReadAll(io.LimitReader(a.In, dump.MaxObjectBytes+1)); len(text) > dump.MaxObjectBytes {
 		err = fmt.Errorf("standard input is larger than %d MiB", dump.MaxObjectBytes>>20)

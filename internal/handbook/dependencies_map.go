@@ -6,6 +6,7 @@ import (
 
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/handbook/page"
+	"github.com/squall-k8s/squall/internal/report"
 )
 
 // mapUse is a use as the map draws it.
@@ -27,7 +28,7 @@ func (b *book) addOutsideMap(p *page.Page, hosts []*host) {
 			omitted = true
 			break
 		}
-		right = addBox(right, capitalised(h.group()), page.Box{Key: "host " + h.name, Name: h.name, Detail: h.purpose(), To: b.hostRef(h)})
+		right = addBox(right, report.Capitalised(h.group()), page.Box{Key: "host " + h.name, Name: h.name, Detail: h.purpose(), To: b.hostRef(h)})
 		pulled := false
 		for _, u := range h.uses {
 			if u.Kind == cluster.Registry && pulled {

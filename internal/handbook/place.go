@@ -7,6 +7,7 @@ import (
 	"github.com/squall-k8s/squall/internal/cluster"
 	"github.com/squall-k8s/squall/internal/declared"
 	"github.com/squall-k8s/squall/internal/handbook/page"
+	"github.com/squall-k8s/squall/internal/report"
 	"github.com/squall-k8s/squall/internal/sim"
 )
 
@@ -139,7 +140,7 @@ func (w *writer) machinesPage() {
 func (b *book) machineLink(id cluster.MachineID) text { return b.machinePlace(id).nameLink() }
 
 func (w *writer) placePage(where *place) {
-	p := newPage(where.ref.Path, capitalised(where.title()), machinesPath)
+	p := newPage(where.ref.Path, report.Capitalised(where.title()), machinesPath)
 	facts := page.Facts{{Name: "Nodes", Value: w.nodeLinks(where.Nodes, 60)}}
 	var hosts []string
 	if where.machine == nil {

@@ -2,8 +2,6 @@ package handbook
 
 import (
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/squall-k8s/squall/internal/handbook/page"
 	"github.com/squall-k8s/squall/internal/report"
@@ -52,11 +50,6 @@ func some[T any](items []T, most int, name func(T) text) text {
 		names[i] = name(items[i])
 	}
 	return page.Some(names, most)
-}
-
-func capitalised(words string) string {
-	_, size := utf8.DecodeRuneInString(words)
-	return strings.ToUpper(words[:size]) + words[size:]
 }
 
 func newPage(path, title, section string) *page.Page {

@@ -44,7 +44,7 @@ func markdownTable(t table) string {
 		}
 		for _, cell := range row {
 			// A bar ends a cell even inside a code span.
-			out.WriteString("| " + markdownProse(strings.ReplaceAll(cell, "|", `\x7c`)) + " ")
+			out.WriteString("| " + MarkdownProse(strings.ReplaceAll(cell, "|", `\x7c`)) + " ")
 		}
 		out.WriteString("|\n")
 	}

@@ -38,9 +38,3 @@ func shellWord(word string) string {
 
 // ShellWord returns one word for a POSIX shell, on one line.
 func ShellWord(word string) string { return shellWord(Printable(word)) }
-
-// MarkdownCode returns a code span that nothing in text can close.
-func MarkdownCode(text string) string { return markdownCode(text) }
-
-// MarkdownProse returns text with each word that could be markup set as code.
-func MarkdownProse(text string) string { return markdownProse(text) }

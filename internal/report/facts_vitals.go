@@ -87,7 +87,7 @@ const etcdHealth = "etcd's health"
 func vitalsGaps(c *cluster.Cluster, readings *vitals.Readings) (list []gap) {
 	read := cmp.Or(readings, new(vitals.Readings))
 	if size := etcdSize(c); len(read.Etcd) < size {
-		entry := gap{Subject: etcdHealth, Reason: "it was not judged; pass --metrics with a URL or a saved scrape of each member"}
+		entry := gap{Subject: etcdHealth, Reason: "it was not judged; pass --metrics to check, with a URL or a saved scrape of each member"}
 		if len(read.Etcd) > 0 {
 			entry.Reason = fmt.Sprintf("only %d of its %d members %s judged; pass --metrics for each", len(read.Etcd), size, choose(len(read.Etcd) == 1, "was", "were"))
 		}

@@ -148,7 +148,7 @@ func (d *document) fleetView() (list []annotated) {
 		if c.Result == EndedFailed {
 			list = append(list, annotated{link{Text: c.Name}, "Not checked: " + c.Error})
 		} else {
-			list = append(list, annotated{link{c.Name, fragment("env", c.Name)}, capitalised(c.verdict())})
+			list = append(list, annotated{link{c.Name, fragment("env", c.Name)}, Capitalised(c.verdict())})
 		}
 	}
 	return list

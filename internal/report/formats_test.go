@@ -318,7 +318,7 @@ func TestLinkedWordsBecomeCode(t *testing.T) {
 		"ask @team, see #1 or GH-2 :tada:":   "ask `@team`, see `#1` or `GH-2` `:tada`:",
 		"1. a`b\nc":                          "`1.` `` a`b\\nc ``",
 	} {
-		if got := markdownProse(input); got != want {
+		if got := MarkdownProse(input); got != want {
 			t.Errorf("%q became %q, want %q", input, got, want)
 		}
 	}

@@ -70,7 +70,7 @@ func (w *Words) WorkPlan(drifted *drift.Report, style Style) (plan WorkPlan) {
 			at, places[key] = len(plan.Tasks), len(plan.Tasks)
 			plan.Tasks = append(plan.Tasks, Task{Severity: key.severity, Rule: f.Rule, Title: strings.TrimSuffix(doc.Summary, ".")})
 		} else if key.general != "" {
-			plan.Tasks[at].Title = capitalised(key.general)
+			plan.Tasks[at].Title = Capitalised(key.general)
 		}
 		plan.Tasks[at].Items = append(plan.Tasks[at].Items, itemOf(f, style))
 	}

@@ -123,7 +123,7 @@ func (w *Words) Story(scenario *check.Scenario, result *sim.Result) Story {
 	s := Simulation{Cluster: c, Scenario: scenario, Result: result}
 	story := Story{Toned: w.Headline(scenario, result), Headless: result.Headless(c) != cluster.None, Notes: s.warnings()}
 	for _, line := range s.outageLines(3) {
-		story.Notes = append(story.Notes, capitalised(line)+".")
+		story.Notes = append(story.Notes, Capitalised(line)+".")
 	}
 	if scenario.Repair != sim.NoRepair {
 		story.Notes = append(story.Notes, healingWords(c))

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/squall-k8s/squall/internal/check"
 )
@@ -87,7 +86,7 @@ func (d *document) answerView(findings *findingsView) answerView {
 	if unread := len(d.unreadable()); unread > 0 {
 		a.Incomplete = counted(unread, "part") + " of the input could not be read."
 		if unchecked := d.uncheckedWords(); unchecked != "" {
-			a.Incomplete += " " + capitalised(unchecked)
+			a.Incomplete += " " + Capitalised(unchecked)
 		}
 	}
 	if d.Unchanged != nil {
@@ -222,12 +221,4 @@ func standingViews(reports []*check.Report) (views []standingView) {
 		}
 	}
 	return views
-}
-
-// capitalised starts a sentence. All of squall's own words are ASCII.
-func capitalised(text string) string {
-	if text == "" || text[0] < 'a' || text[0] > 'z' {
-		return text
-	}
-	return strings.ToUpper(text[:1]) + text[1:]
 }

@@ -140,7 +140,7 @@ func (v findingsViewer) group(id string, group []*findingJSON) *groupView {
 	g := &groupView{ID: id, Severity: first.Severity, Rule: first.Rule, Title: strings.TrimSuffix(doc.Summary, "."), covered: first.listing.covered}
 	g.Subject, g.Gist = first.subject(), cmp.Or(first.consequence, g.Title)
 	if len(group) > 1 {
-		g.Title = cmp.Or(capitalised(first.listing.general), g.Title)
+		g.Title = cmp.Or(Capitalised(first.listing.general), g.Title)
 		g.Subject, g.Gist = first.Name+" and "+grouped(len(group)-1)+" more", cmp.Or(first.listing.general, g.Title)
 	}
 	if !slices.ContainsFunc(group, func(f *findingJSON) bool { return f.Mend != first.Mend || len(f.Steps) > 0 }) {

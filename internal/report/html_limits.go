@@ -53,7 +53,7 @@ func (d *document) limitsView() limitsView {
 	for _, r := range d.reports {
 		shortfalls, notes := capacityWords(r)
 		for _, sentence := range append(shortfalls, notes...) {
-			v.Capacity = append(v.Capacity, choose(len(d.reports) == 1, capitalised(sentence), "In "+r.Environment+", "+sentence))
+			v.Capacity = append(v.Capacity, choose(len(d.reports) == 1, Capitalised(sentence), "In "+r.Environment+", "+sentence))
 		}
 	}
 	held := func(h heldJSON, detail []string) annotated {

@@ -152,7 +152,7 @@ func (l *layout) addRest(c *cluster.Cluster) {
 }
 
 func areaOf(c *cluster.Cluster, name string, holds cluster.Extent) area {
-	a := area{Name: shown(capitalised(name)), Places: []int{}}
+	a := area{Name: shown(Capitalised(name)), Places: []int{}}
 	for _, n := range holds.Nodes {
 		if !c.Nodes[n].Placeholder() {
 			a.Places = append(a.Places, int(n))

@@ -72,7 +72,7 @@ func storiesOf(r *check.Report, failures []*check.Failure, style Style) *stories
 func (all *stories) story(s *scene, style Style) story {
 	c, impacts := s.Cluster, s.byHarm()
 	told := story{
-		Headline: shown(capitalised(s.headline(impacts)) + choose(s.Namespace == "", "", ", in namespace "+s.Namespace) + "."),
+		Headline: shown(Capitalised(s.headline(impacts)) + choose(s.Namespace == "", "", ", in namespace "+s.Namespace) + "."),
 		Command:  shown(fmt.Sprintf("%s simulate %s %s", style.Program, s.Scenario.Mode, shellWord(s.Scenario.Targets[0]))),
 		Outages:  allShown(s.outageLines(3)), Warnings: allShown(s.warnings()), Steps: lines{}, Rows: []row{},
 	}

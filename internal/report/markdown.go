@@ -55,9 +55,9 @@ func (d *document) markdownVerdict(failOn finding.Severity) string {
 	case failOn == finding.Never && found != tally{}:
 		verdict = "has findings" // "passed" would mislead above a critical one
 	}
-	line := fmt.Sprintf("**squall %s %s.** %s: %s.", d.command, verdict, markdownProse(d.scope), found)
+	line := fmt.Sprintf("**squall %s %s.** %s: %s.", d.command, verdict, MarkdownProse(d.scope), found)
 	if d.Unchanged != nil {
-		line += " " + markdownProse(comparisonWords(len(d.Findings), len(d.Mended), *d.Unchanged, d.Stopped))
+		line += " " + MarkdownProse(comparisonWords(len(d.Findings), len(d.Mended), *d.Unchanged, d.Stopped))
 	}
 	if unread > 0 {
 		line += " **" + counted(unread, "part") + " of the input could not be read.**"
@@ -86,17 +86,17 @@ func (d *document) groups() (groups [][]*findingJSON, covered int) {
 // markdownGroup tells as many of a group's findings as fit in room.
 func markdownGroup(group []*findingJSON, style Style, room int) (text string, shown int) {
 	first := group[0]
-	heading := fmt.Sprintf("\n#### %s %s", strings.ToUpper(first.Severity), markdownCode(string(first.Rule)))
+	heading := fmt.Sprintf("\n#### %s %s", strings.ToUpper(first.Severity), MarkdownCode(string(first.Rule)))
 	if len(group) > 1 && first.listing.general != "" {
-		heading += ": " + markdownProse(first.listing.general)
+		heading += ": " + MarkdownProse(first.listing.general)
 	}
-	explain := "\nMore: " + markdownCode(style.Program+" explain "+string(first.Rule)) + "\n"
+	explain := "\nMore: " + MarkdownCode(style.Program+" explain "+string(first.Rule)) + "\n"
 	var entries strings.Builder
 	var mends []string
 	entries.WriteString(heading + "\n\n")
 	for _, f := range group {
-		entry := "- " + markdownSubject(f, style) + ": " + markdownProse(f.Message+f.listing.caveat) + "\n" + f.markdownDetails(style)
-		more := addMend(slices.Clone(mends), "\nMend: "+markdownProse(cmp.Or(f.listing.mend, f.Mend)))
+		entry := "- " + markdownSubject(f, style) + ": " + MarkdownProse(f.Message+f.listing.caveat) + "\n" + f.markdownDetails(style)
+		more := addMend(slices.Clone(mends), "\nMend: "+MarkdownProse(cmp.Or(f.listing.mend, f.Mend)))
 		size := entries.Len() + len(entry) + len(explain)
 		for _, mend := range more {
 			size += len(mend) + 1
@@ -114,24 +114,24 @@ func markdownGroup(group []*findingJSON, style Style, room int) (text string, sh
 }
 
 func markdownSubject(f *findingJSON, style Style) string {
-	text := markdownCode(f.object())
+	text := MarkdownCode(f.object())
 	if len(f.Environments) > 0 {
-		text += " in " + markdownProse(some(f.Environments, 8))
+		text += " in " + MarkdownProse(some(f.Environments, 8))
 	}
 	if f.File != "" {
-		text += " at " + markdownCode(position(style.relative(f.File), f.Line))
+		text += " at " + MarkdownCode(position(style.relative(f.File), f.Line))
 	}
 	return text
 }
 
 func (d *document) markdownFolds(style Style) string {
 	return markdownFold("Mended", d.Mended, func(f findingJSON) string {
-		return markdownCode(string(f.Rule)) + " for " + markdownSubject(&f, style) + ": was " + markdownProse(f.Message)
+		return MarkdownCode(string(f.Rule)) + " for " + markdownSubject(&f, style) + ": was " + MarkdownProse(f.Message)
 	}) + markdownFold("Waived", d.Waived, func(w waivedJSON) string {
-		return markdownCode(string(w.Rule)) + " for " + markdownSubject(&w.findingJSON, style) + ": " + markdownProse(w.justification())
+		return MarkdownCode(string(w.Rule)) + " for " + markdownSubject(&w.findingJSON, style) + ": " + MarkdownProse(w.justification())
 	}) +
-		markdownFold("Not checked", d.NotChecked, func(g gap) string { return markdownProse(g.sentence()) }) +
-		markdownFold("Assumed", d.Assumptions, markdownProse)
+		markdownFold("Not checked", d.NotChecked, func(g gap) string { return MarkdownProse(g.sentence()) }) +
+		markdownFold("Assumed", d.Assumptions, MarkdownProse)
 }
 
 func markdownFold[T any](title string, entries []T, tell func(T) string) string {

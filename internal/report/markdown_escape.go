@@ -23,8 +23,8 @@ func clipped(text string) string {
 	return text
 }
 
-// markdownCode returns a code span that nothing in text can close.
-func markdownCode(text string) string {
+// MarkdownCode returns a code span that nothing in text can close.
+func MarkdownCode(text string) string {
 	text = clipped(text)
 	fence := "`"
 	for strings.Contains(text, fence) {
@@ -36,15 +36,15 @@ func markdownCode(text string) string {
 	return fence + text + fence
 }
 
-// markdownProse returns a sentence that may quote the input, with each word that could be markup set as code.
-func markdownProse(text string) string {
+// MarkdownProse returns a sentence that may quote the input, with each word that could be markup set as code.
+func MarkdownProse(text string) string {
 	words := strings.Fields(clipped(text))
 	for i, word := range words {
 		switch bare := strings.TrimRight(word, ",.;:"); {
 		case bare == "" || i == 0 && listMarker.MatchString(word):
-			words[i] = markdownCode(word)
+			words[i] = MarkdownCode(word)
 		case !inertWord.MatchString(word) || linkedWord.MatchString(word):
-			words[i] = markdownCode(bare) + word[len(bare):]
+			words[i] = MarkdownCode(bare) + word[len(bare):]
 		}
 	}
 	return strings.Join(words, " ")

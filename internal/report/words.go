@@ -133,3 +133,11 @@ func consequence(c *cluster.Cluster, impact *sim.Impact) string {
 	}
 	return text + map[sim.Data]string{sim.DataUnreachable: ", data unreachable", sim.DataLost: ", data lost"}[impact.Data]
 }
+
+// Capitalised starts a sentence. All of squall's own words are ASCII.
+func Capitalised(text string) string {
+	if text == "" || text[0] < 'a' || text[0] > 'z' {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}

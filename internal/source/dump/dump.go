@@ -19,6 +19,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 // Limits on input. Past one, the file is refused with a problem that names the limit.
@@ -120,7 +121,7 @@ func (r *reader) path(path string, stdin io.Reader) error {
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return fmt.Errorf("read %s: %w", path, withoutPath(err))
+		return fmt.Errorf("read %s: %w", path, userfile.Cause(err))
 	}
 	r.named = append(r.named, in)
 	if !info.IsDir() {
@@ -131,13 +132,13 @@ func (r *reader) path(path string, stdin io.Reader) error {
 		f := in.member(filepath.Join(path, name))
 		switch {
 		case err != nil:
-			r.report(f, 0, withoutPath(err))
+			r.report(f, 0, userfile.Cause(err))
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
 		case !entry.IsDir() && !passOver(f.name):
 			// Stat follows a link to a file. Links to directories, which can loop, and pipes are left alone.
 			if target, err := os.Stat(f.name); err != nil && f.strict {
-				r.report(f, 0, withoutPath(err))
+				r.report(f, 0, userfile.Cause(err))
 			} else if err == nil && target.Mode().IsRegular() {
 				r.open(f)
 			}
@@ -149,18 +150,11 @@ func (r *reader) path(path string, stdin io.Reader) error {
 func (r *reader) open(f *file) {
 	content, err := os.Open(f.name)
 	if err != nil {
-		r.report(f, 0, withoutPath(err))
+		r.report(f, 0, userfile.Cause(err))
 		return
 	}
 	defer content.Close()
 	r.read(f, content)
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 // report records that f could not be read from line on.

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 const (
@@ -91,5 +93,5 @@ func readError(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errCut
 	}
-	return withoutPath(err)
+	return userfile.Cause(err)
 }

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -18,6 +17,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 const chartFile = "Chart.yaml"
@@ -70,7 +71,7 @@ func load(path string, left *allowance) (*Chart, error) {
 	name := filepath.ToSlash(path)
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, userfile.Cause(err)
 	}
 	if info.IsDir() {
 		files, err := readDirectory(path, left)
@@ -84,7 +85,7 @@ func load(path string, left *allowance) (*Chart, error) {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, userfile.Cause(err)
 	}
 	defer file.Close()
 	top, files, err := readArchive(file, left)
@@ -100,13 +101,6 @@ func within(folder, name string) string {
 		return name
 	}
 	return folder + "/" + name
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 // assemble loads subcharts itself, because Helm's loader forgets where each came from and gives each archive a new allowance.

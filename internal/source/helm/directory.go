@@ -11,6 +11,8 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	"helm.sh/helm/v4/pkg/ignore"
+
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 // directory follows links as Helm does, but notices when they loop.
@@ -45,7 +47,7 @@ func (d *directory) walk(name string, above []fs.FileInfo) error {
 		if link, err := os.Lstat(filepath.Join(d.root, name)); err == nil && d.ignored.Ignore(name, link) {
 			return nil
 		}
-		return fmt.Errorf("%s: %w", name, withoutPath(err))
+		return fmt.Errorf("%s: %w", name, userfile.Cause(err))
 	}
 	if d.ignored.Ignore(name, info) {
 		return nil
@@ -63,7 +65,7 @@ func (d *directory) walk(name string, above []fs.FileInfo) error {
 	}
 	entries, err := os.ReadDir(filepath.Join(d.root, name))
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, withoutPath(err))
+		return fmt.Errorf("%s: %w", name, userfile.Cause(err))
 	}
 	for _, entry := range entries {
 		// A chart at the root of its repository would spend its allowance on the history.
@@ -83,7 +85,7 @@ func (d *directory) read(name string, info fs.FileInfo) (*archive.BufferedFile, 
 	}
 	file, err := os.Open(filepath.Join(d.root, name))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+		return nil, fmt.Errorf("%s: %w", name, userfile.Cause(err))
 	}
 	defer file.Close()
 	return d.left.read(name, file, info.Size())

@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 var errNotValues = errors.New("values must be a map that JSON can hold; quote a value that starts with {{")
@@ -37,12 +38,12 @@ type Layer struct {
 func ReadValues(path string) (Layer, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return Layer{}, fmt.Errorf("read values %s: %w", path, withoutPath(err))
+		return Layer{}, fmt.Errorf("read values %s: %w", path, userfile.Cause(err))
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxYAMLBytes+1))
 	if err != nil {
-		return Layer{}, fmt.Errorf("read values %s: %w", path, withoutPath(err))
+		return Layer{}, fmt.Errorf("read values %s: %w", path, userfile.Cause(err))
 	}
 	return ParseValues(data, object.Origin{File: path, Line: 1})
 }

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"os"
+
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 const maxRedirects = 5
@@ -42,14 +42,11 @@ func newFetcher(options Options) (*fetcher, error) {
 func (o Options) tlsConfig() (*tls.Config, error) {
 	config := &tls.Config{}
 	if o.CACert != "" {
-		authorities, err := os.ReadFile(o.CACert)
+		authorities, err := userfile.Authorities(o.CACert)
 		if err != nil {
-			return nil, fmt.Errorf("read CA certificate %s: %w", o.CACert, withoutPath(err))
+			return nil, fmt.Errorf("the CA certificate for metrics: %w", err)
 		}
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, fmt.Errorf("read CA certificate %s: it holds no certificate in PEM form", o.CACert)
-		}
+		config.RootCAs = authorities
 	}
 	if (o.Cert == "") != (o.Key == "") {
 		return nil, errors.New("a client certificate and its key must be given together")

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/userfile"
 	"github.com/squall-k8s/squall/internal/vitals"
 )
 
@@ -61,7 +62,7 @@ func readClean(t *testing.T, options Options, sources ...string) vitals.Readings
 }
 
 func parseString(content string) text {
-	return parse(context.Background(), strings.NewReader(content), time.Time{}, withoutPath)
+	return parse(context.Background(), strings.NewReader(content), time.Time{}, userfile.Cause)
 }
 
 func TestHealthyScrapes(t *testing.T) {

@@ -4,9 +4,7 @@ package metrics
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strconv"
@@ -15,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/userfile"
 	"github.com/squall-k8s/squall/internal/vitals"
 )
 
@@ -79,18 +78,11 @@ func Read(ctx context.Context, sources []string, options Options) (vitals.Readin
 func readFile(ctx context.Context, path string) text {
 	file, err := os.Open(path)
 	if err != nil {
-		return failed(withoutPath(err))
+		return failed(userfile.Cause(err))
 	}
 	defer file.Close()
 	// A file's own time is that of its last copy or checkout, so it does not date the scrape.
-	return parse(ctx, file, time.Time{}, withoutPath)
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
+	return parse(ctx, file, time.Time{}, userfile.Cause)
 }
 
 // combine names what each source held.

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"os"
 	"strings"
+
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 // source is a URL, or else a file whose path is its name. The name is safe to print.
@@ -17,7 +19,7 @@ func locate(given string) (source, error) {
 	scheme, rest, hasScheme := strings.Cut(given, "://")
 	if !hasScheme {
 		_, err := os.Stat(given)
-		return source{name: given}, withoutPath(err)
+		return source{name: given}, userfile.Cause(err)
 	}
 	if !strings.EqualFold(scheme, "http") && !strings.EqualFold(scheme, "https") {
 		return source{}, errors.New("only http and https URLs can be read")
