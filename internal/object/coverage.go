@@ -70,6 +70,9 @@ func (c *Coverage) copyTo(other *Coverage) {
 // MarkListed records that the input speaks for a kind, even if with an empty list.
 func (c *Coverage) MarkListed(kind Kind) { c.listed[kind].Store(true) }
 
+// Unlist takes back MarkListed.
+func (c *Coverage) Unlist(kind Kind) { c.listed[kind].Store(false) }
+
 // Listed reports whether the input speaks for a kind.
 func (c *Coverage) Listed(kind Kind) bool { return c.listed[kind].Load() }
 

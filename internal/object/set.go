@@ -43,6 +43,16 @@ func (s *Set) Replace(kind Kind, obj Object) error {
 	return err
 }
 
+// Forget drops the objects of a kind, which is then not listed.
+func (s *Set) Forget(kind Kind) {
+	s.coverage.Unlist(kind)
+	if kind == Pods {
+		s.pods.Clear()
+	}
+	s.controllers[kind].Clear()
+	s.others[kind].Clear()
+}
+
 // PutPod adds a pod, in place of any of the same name.
 func (s *Set) PutPod(p *Pod) { s.Put(Record{Kind: Pods, Key: Key{p.Namespace, p.Name}, Pod: p}) }
 

@@ -84,6 +84,13 @@ func (s *Store[T]) put(key Key, e entry[T], force bool) {
 	s.entries[key], s.sorted = e, nil
 }
 
+// Clear drops every value.
+func (s *Store[T]) Clear() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.entries, s.sorted = nil, nil
+}
+
 // Get returns the value for a name.
 func (s *Store[T]) Get(namespace, name string) (T, bool) {
 	e, ok := s.entries[Key{namespace, name}]

@@ -2,7 +2,10 @@ package live
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -11,18 +14,57 @@ import (
 	"github.com/squall-k8s/squall/internal/object"
 )
 
-// discover returns the custom kinds that the cluster serves, each with the version to read it in.
-func (r *reader) discover(ctx context.Context, client *discovery.DiscoveryClient) map[object.Kind]string {
-	groups, lists, err := client.ServerGroupsAndResourcesWithContext(ctx)
+// patienceWithOthers is for a group of which squall has no kinds. Many clusters have one whose service is down.
+const patienceWithOthers = 2 * time.Second
+
+// discovered is what the cluster serves. Where err is about some groups only, the others are there.
+type discovered struct {
+	groups []*metav1.APIGroup
+	lists  []*metav1.APIResourceList
+	err    error
+}
+
+func (r *reader) discover(ctx context.Context) (found discovered) {
+	found.err = r.persist(ctx, patienceWithDiscovery, func(ctx context.Context) (err error) {
+		found.groups, found.lists, err = discovery.ServerGroupsAndResourcesWithContext(ctx, r.client)
+		_, badSyntax := errors.AsType[*json.SyntaxError](err)
+		if _, badType := errors.AsType[*json.UnmarshalTypeError](err); badSyntax || badType {
+			return garbled("a list of API groups")
+		}
+		return err
+	})
+	r.reportDiscovery(found.err, found.customVersions())
+	return found
+}
+
+func patienceWithDiscovery(err error) (longest time.Duration) {
+	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
+	if !partial {
+		return patienceWith(err)
+	}
+	for version, err := range failed {
+		switch {
+		case statusOf(err) != 0 && patienceWith(err) == 0:
+		case version.Group == "" || len(customKinds(version.Group)) > 0:
+			return patience
+		default:
+			longest = patienceWithOthers
+		}
+	}
+	return longest
+}
+
+// customVersions returns the custom kinds that the cluster serves, each with the version to read it in.
+func (d discovered) customVersions() map[object.Kind]string {
 	served := map[schema.GroupVersionResource]bool{}
-	for _, list := range lists {
+	for _, list := range d.lists {
 		groupVersion, _ := schema.ParseGroupVersion(list.GroupVersion) // a malformed one matches no kind
 		for _, resource := range list.APIResources {
 			served[groupVersion.WithResource(resource.Name)] = true
 		}
 	}
 	versions := map[object.Kind]string{}
-	for _, group := range groups {
+	for _, group := range d.groups {
 		// A group's preferred version need not have all of its resources.
 		candidates := append([]metav1.GroupVersionForDiscovery{group.PreferredVersion}, group.Versions...)
 		for _, kind := range customKinds(group.Name) {
@@ -33,7 +75,6 @@ func (r *reader) discover(ctx context.Context, client *discovery.DiscoveryClient
 			}
 		}
 	}
-	r.reportDiscovery(err, versions)
 	return versions
 }
 

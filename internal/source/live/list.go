@@ -6,17 +6,12 @@ import (
 	"fmt"
 	"path"
 	"strconv"
+	"sync"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
 	"github.com/squall-k8s/squall/internal/object"
@@ -24,47 +19,74 @@ import (
 
 const (
 	pageSize = 500
-	// maxRestarts bounds how often a list starts again because its continue token expired.
+	// maxRestarts bounds how often a list starts again because its continue token expired, or led in a circle.
 	maxRestarts = 3
+	maxPages    = 10_000
 )
+
+var (
+	errCircle  = errors.New("the server sends the same page again and again")
+	errEndless = fmt.Errorf("the list has more than %d pages", maxPages)
+)
+
+// forgetful is a sink that can drop all the objects of a kind.
+type forgetful interface{ Forget(kind object.Kind) }
 
 // list reads every page of one kind. Each page is stored while the next is fetched.
 func (r *reader) list(ctx context.Context, kind object.Kind, version, namespace string) error {
-	var storing errgroup.Group
-	storing.SetLimit(1)
-	defer storing.Wait() //nolint:errcheck // store reports its own problems
-	err := eachPage(func(token string) (string, error) {
-		objects, next, err := r.page(ctx, kind, version, namespace, token)
+	var storing sync.WaitGroup
+	var unusable []string
+	err := r.eachPage(ctx, func(ctx context.Context, token string) (string, error) {
+		p, err := r.fetch(ctx, kind, version, namespace, token)
 		if err == nil {
-			storing.Go(func() error {
-				r.store(kind, objects)
-				return nil
-			})
+			storing.Wait()
+			storing.Go(func() { unusable = append(unusable, r.store(kind, p)...) })
 		}
-		return next, err
+		return p.next, err
+	}, func() bool {
+		sink, ok := r.sink.(forgetful)
+		if storing.Wait(); ok {
+			sink.Forget(kind)
+			unusable = nil
+		}
+		return ok
 	})
+	storing.Wait()
+	for _, cause := range unusable {
+		r.sink.Coverage().Report(object.Problem{Source: kind.String(), Cause: cause, Affects: kind.String()})
+	}
 	if err == nil {
 		r.sink.Coverage().MarkListed(kind)
 	}
 	return err
 }
 
-// eachPage follows continue tokens. Objects may come twice, as a list whose token expired starts again.
-func eachPage(fetch func(token string) (next string, err error)) error {
-	token := ""
-	for restarts := 0; ; {
-		next, err := fetch(token)
-		switch {
-		case (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) && restarts < maxRestarts:
-			restarts, token = restarts+1, ""
-		case err != nil || next == "":
+// eachPage follows continue tokens. Before it starts again it has forget drop what came so far, some of which may
+// have been deleted since.
+func (r *reader) eachPage(ctx context.Context, fetch func(ctx context.Context, token string) (next string, err error), forget func() bool) error {
+	for restarts := 0; ; restarts++ {
+		err := r.follow(ctx, fetch)
+		lost := apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || errors.Is(err, errCircle)
+		if !lost || restarts == maxRestarts || !forget() {
 			return err
-		case next == token:
-			return errors.New("the server sends the same page again and again")
-		default:
-			token = next
 		}
 	}
+}
+
+func (r *reader) follow(ctx context.Context, fetch func(ctx context.Context, token string) (next string, err error)) error {
+	for token, seen := "", map[string]bool{}; len(seen) < maxPages; seen[token] = true {
+		var next string
+		err := r.persist(ctx, patienceWith, func(ctx context.Context) (err error) {
+			next, err = fetch(ctx, token)
+			return err
+		})
+		if token = next; err != nil || token == "" {
+			return err
+		} else if seen[token] {
+			return errCircle
+		}
+	}
+	return errEndless
 }
 
 func (r *reader) request(resource schema.GroupVersionResource, namespace, token string) *rest.Request {
@@ -72,87 +94,47 @@ func (r *reader) request(resource schema.GroupVersionResource, namespace, token 
 	if resource.Group == "" {
 		prefix = path.Join("/api", resource.Version)
 	}
-	request := r.client.Get().AbsPath(prefix).NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).Param("limit", strconv.Itoa(pageSize))
+	request := r.client.RESTClient().Get().AbsPath(prefix).NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).Param("limit", strconv.Itoa(pageSize))
 	if token != "" {
 		request.Param("continue", token)
 	}
 	return request
 }
 
-func (r *reader) page(ctx context.Context, kind object.Kind, version, namespace, token string) ([]object.Object, string, error) {
+func (r *reader) fetch(ctx context.Context, kind object.Kind, version, namespace, token string) (page, error) {
 	info := kind.Info()
-	builtIn, accept := scheme.Scheme.Recognizes(info.GroupVersionKind), runtime.ContentTypeJSON
-	if builtIn {
+	accept := runtime.ContentTypeJSON
+	if isBuiltIn(kind) {
 		accept = runtime.ContentTypeProtobuf + "," + accept
 	}
 	request := r.request(schema.GroupVersionResource{Group: info.Group, Version: version, Resource: info.Resource}, namespace, token).SetHeader("Accept", accept)
 	if kind == object.EndpointSlices {
 		request.Param("labelSelector", discoveryv1.LabelManagedBy+"!="+object.EndpointSliceController)
 	}
-	result := request.Do(ctx)
+	body, err := bodyOf(request.Do(ctx))
+	if err != nil {
+		return page{}, err
+	}
+	return decodePage(kind, body)
+}
+
+// bodyOf returns the server's own words in an error, which Raw alone does not.
+func bodyOf(result rest.Result) ([]byte, error) {
 	if err := result.Error(); err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	body, _ := result.Raw() // the same error
-	if !builtIn {
-		return r.decodeJSON(kind, body)
-	}
-	return decodeBuiltIn(info, body)
+	return result.Raw()
 }
 
-func decodeBuiltIn(info *object.KindInfo, body []byte) (objects []object.Object, token string, err error) {
-	list, got, err := scheme.Codecs.UniversalDeserializer().Decode(body, nil, nil)
-	if err != nil || *got != info.GroupVersion().WithKind(info.Kind+"List") {
-		// The decoder's own message can quote the body.
-		return nil, "", fmt.Errorf("the answer is not a %sList", info.Kind)
-	}
-	// Each item is copied out, so that one kept object does not hold its whole page in memory.
-	err = meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
-		objects = append(objects, item.(object.Object))
-		return nil
-	})
-	return objects, list.(metav1.ListInterface).GetContinue(), err
-}
-
-// decodeJSON reads a kind that client-go has no type for. An item that does not fit is reported, and spares the rest.
-func (r *reader) decodeJSON(kind object.Kind, body []byte) (objects []object.Object, token string, err error) {
-	var list struct {
-		Kind     string           `json:"kind"`
-		Metadata metav1.ListMeta  `json:"metadata"`
-		Items    []jsontext.Value `json:"items"`
-	}
-	if json.Unmarshal(body, &list) != nil || list.Kind != kind.Info().Kind+"List" {
-		return nil, "", fmt.Errorf("the answer is not a list of %s", kind)
-	}
-	for _, item := range list.Items {
-		if item.Kind() == 'n' {
-			continue
-		}
-		obj := kind.Info().New()
-		if json.Unmarshal(item, obj) == nil {
-			objects = append(objects, obj)
-			continue
-		}
-		var named metav1.PartialObjectMetadata
-		_ = json.Unmarshal(item, &named) // the name is only for the report
-		// The decoder's own message can quote a value.
-		r.reportObject(kind, &named, errors.New("one of its fields has a type that squall does not expect"))
-	}
-	return objects, list.Metadata.Continue, nil
-}
-
-func (r *reader) reportObject(kind object.Kind, obj metav1.Object, err error) {
-	cause := fmt.Sprintf("%s: %v", path.Join(obj.GetNamespace(), obj.GetName()), err)
-	r.sink.Coverage().Report(object.Problem{Source: kind.String(), Cause: cause, Affects: kind.String()})
-}
-
-func (r *reader) store(kind object.Kind, objects []object.Object) {
-	for _, obj := range objects {
+// store returns a cause for each object that is unusable.
+func (r *reader) store(kind object.Kind, p page) []string {
+	for _, obj := range p.objects {
 		if err := r.sink.Add(kind, obj); err != nil {
-			r.reportObject(kind, obj, err)
+			p.leaveOut(obj, err.Error())
 		}
 	}
-	r.count(len(objects))
+	r.count(len(p.objects))
+	return p.unusable
 }
 
 func (r *reader) count(objects int) {

@@ -11,9 +11,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
@@ -35,25 +37,22 @@ const (
 	parallelLists = 4
 	// defaultTimeout bounds each request, as the API server itself does.
 	defaultTimeout = time.Minute
+	// defaultSilence ends a request sooner if nothing comes. Kubernetes' own objective for a whole list is 30 s.
+	defaultSilence = 30 * time.Second
 )
 
-// Read adds the cluster's objects to sink. A list that fails is reported to the sink's coverage and the rest
-// goes on. An error means that the cluster cannot be reached at all, or that ctx ended.
+// Read adds the cluster's objects to sink. A request that fails is tried again for a while. A list that still fails
+// is reported to the sink's coverage and the rest goes on. An error means that the cluster cannot be reached at all,
+// or that ctx ended.
 func Read(ctx context.Context, config *rest.Config, options Options, sink object.Sink) error {
-	client, err := connect(config, options)
-	if err != nil {
-		return err
+	r, err := connect(ctx, config, options, sink)
+	if err == nil {
+		_, err = r.readKinds(ctx)
 	}
-	r := &reader{client: client.RESTClient(), options: options, sink: sink}
-	version, err := client.ServerVersionWithContext(ctx)
-	switch {
-	case err == nil:
-		sink.Coverage().SetServerVersion(version.GitVersion)
-	case apierrors.IsUnauthorized(err) || !errors.As(err, new(apierrors.APIStatus)):
-		return fmt.Errorf("connect to %s: %w", withoutPassword(config.Host), err)
-	}
-	sink.Coverage().SawTime(time.Now())
+	return err
+}
 
+func (r *reader) readKinds(ctx context.Context) (discovered, error) {
 	var lists errgroup.Group
 	lists.SetLimit(parallelLists)
 	start := func(kind object.Kind, version string) {
@@ -68,42 +67,80 @@ func Read(ctx context.Context, config *rest.Config, options Options, sink object
 			start(kind, kind.Info().Version)
 		}
 	}
-	for kind, version := range r.discover(ctx, client) {
+	found := r.discover(ctx)
+	for kind, version := range found.customVersions() {
 		start(kind, version)
 	}
-	return cmp.Or(lists.Wait(), ctx.Err())
+	return found, cmp.Or(lists.Wait(), ctx.Err())
 }
 
-func connect(config *rest.Config, options Options) (*discovery.DiscoveryClient, error) {
+func connect(ctx context.Context, config *rest.Config, options Options, sink object.Sink) (*reader, error) {
 	config = rest.CopyConfig(config)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next, options.HelmReleases} })
+	silence := cmp.Or(config.Timeout, defaultSilence)
+	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return readOnly{watched{next, silence}, options.HelmReleases}
+	})
 	config.QPS = -1 // parallelLists is the limit
 	config.WarningHandler = rest.NoWarnings{}
-	if config.Timeout == 0 {
-		config.Timeout = defaultTimeout
-	}
 	client, err := discovery.NewDiscoveryClientForConfig(config)
-	if err != nil {
-		return nil, fmt.Errorf("connect to %s: %w", withoutPassword(config.Host), err)
+	r := &reader{client: client, options: options, sink: sink}
+	if err == nil {
+		err = r.readVersion(ctx)
 	}
-	return client, nil
+	if err != nil {
+		return nil, fmt.Errorf("connect to %s: %w", withoutPassword(config.Host), cmp.Or(ctx.Err(), causeOf(err)))
+	}
+	sink.Coverage().SawTime(time.Now())
+	return r, nil
 }
 
 type reader struct {
-	client  rest.Interface
+	client  *discovery.DiscoveryClient
 	options Options
 	sink    object.Sink
 	objects atomic.Int64
+	// wasted sums the time of the requests that were given up.
+	wasted atomic.Int64
+}
+
+// readVersion does without a version that the user may not read.
+func (r *reader) readVersion(ctx context.Context) error {
+	// A server that was never reached is more likely mistyped than restarting.
+	ifReached := func(err error) time.Duration {
+		if _, never := errors.AsType[unreachable](err); never {
+			return 0
+		}
+		return patienceWith(err)
+	}
+	err := r.persist(ctx, ifReached, func(ctx context.Context) error {
+		body, err := r.client.RESTClient().Get().AbsPath("/version").Do(ctx).Raw()
+		var info version.Info
+		if err == nil && json.Unmarshal(body, &info) != nil {
+			return garbled("that of an API server")
+		}
+		r.sink.Coverage().SetServerVersion(info.GitVersion)
+		return err
+	})
+	if statusOf(err) != 0 && patienceWith(err) == 0 {
+		return nil
+	}
+	return err
 }
 
 func (r *reader) readKind(ctx context.Context, kind object.Kind, version string) {
-	if kind == object.Leases {
-		// The Lease only refines a time by seconds, so doing without it is not worth a report.
-		_ = r.list(ctx, kind, version, metav1.NamespaceSystem)
-		return
-	}
-	list := func(namespace string) error { return r.list(ctx, kind, version, namespace) }
-	if problem, failed := r.listOrNarrow(kind.String(), kind.Info().Namespaced, list); failed && !kind.Optional() {
+	// The Lease only refines a time by seconds.
+	optional := kind.Optional() || kind == object.Leases
+	var last error
+	problem, failed := r.listOrNarrow(kind.String(), kind.Info().Namespaced && kind != object.Leases, func(namespace string) error {
+		if kind == object.Leases {
+			namespace = metav1.NamespaceSystem
+		}
+		last = r.list(ctx, kind, version, namespace)
+		return last
+	})
+	// A user may have no rights to an optional kind. A server that fails to list it would give another answer next time.
+	if withheld := last == nil || apierrors.IsForbidden(last) || apierrors.IsNotFound(last); failed && (!optional || !withheld) {
 		r.sink.Coverage().Report(problem)
 	}
 }
@@ -119,20 +156,6 @@ func (r *reader) listOrNarrow(resource string, namespaced bool, list func(namesp
 		problem.Cause, problem.Except = "forbidden to list outside namespace "+r.options.Namespace, r.options.Namespace
 	}
 	return problem, true
-}
-
-func describe(err error) string {
-	switch {
-	case apierrors.IsForbidden(err):
-		return "forbidden to list"
-	case apierrors.IsNotFound(err):
-		return "not served by this cluster"
-	}
-	// What answers in place of an API server can say anything, and may repeat the request's credentials.
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsUnexpectedServerError(err) {
-		return fmt.Sprintf("list failed: HTTP status %d", status.ErrStatus.Code)
-	}
-	return "list failed: " + err.Error()
 }
 
 func withoutPassword(host string) string {

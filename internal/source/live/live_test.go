@@ -1,12 +1,11 @@
 package live
 
 import (
-	"context"
-	"errors"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,9 +18,11 @@ const podsPath = "/api/v1/pods"
 func read(t *testing.T, overrides routes, options Options, want ...object.Problem) *object.Set {
 	t.Helper()
 	set := new(object.Set)
-	if err := Read(t.Context(), serve(t, overrides), options, set); err != nil {
-		t.Fatal(err)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		if err := Read(t.Context(), serve(t, overrides), options, set); err != nil {
+			t.Fatal(err)
+		}
+	})
 	if diff := cmp.Diff(want, set.Coverage().Problems()); diff != "" {
 		t.Errorf("problems (-want +got):\n%s", diff)
 	}
@@ -42,20 +43,6 @@ func TestReadsEveryPageOfEveryKind(t *testing.T) {
 	}
 }
 
-func TestAnExpiredListStartsAgain(t *testing.T) {
-	var requests atomic.Int32
-	set := read(t, routes{podsPath: func(w http.ResponseWriter, r *http.Request) {
-		if requests.Add(1) == 2 {
-			refuse(http.StatusGone, metav1.StatusReasonExpired)(w, r)
-		} else {
-			pagedPods(pageSize+1)(w, r)
-		}
-	}}, Options{})
-	if len(set.Pods()) != pageSize+1 {
-		t.Errorf("read %d pods", len(set.Pods()))
-	}
-}
-
 func TestAFailedListSparesTheRest(t *testing.T) {
 	for name, c := range map[string]struct {
 		handler http.HandlerFunc
@@ -63,12 +50,12 @@ func TestAFailedListSparesTheRest(t *testing.T) {
 	}{
 		"forbidden":      {refuse(http.StatusForbidden, metav1.StatusReasonForbidden), "forbidden to list"},
 		"not served":     {http.NotFound, "not served by this cluster"},
-		"always expired": {refuse(http.StatusGone, metav1.StatusReasonExpired), "list failed: the server says no"},
+		"always expired": {refuse(http.StatusGone, metav1.StatusReasonExpired), "list failed: HTTP status 410 (Gone): the server says no"},
 		"login page":     {answerJSON("<html>token=hunter2"), "list failed: the answer is not a NodeList"},
 		"cut":            {answerJSON(`{"apiVersion":"v1","kind":"NodeList","items":[`), "list failed: the answer is not a NodeList"},
 		"another kind":   {pagedPods(1), "list failed: the answer is not a NodeList"},
 		"no last page":   {answerJSON(`{"apiVersion":"v1","kind":"NodeList","metadata":{"continue":"x"}}`), "list failed: the server sends the same page again and again"},
-		"proxy error":    {func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "token=hunter2", http.StatusBadGateway) }, "list failed: HTTP status 502"},
+		"proxy error":    {func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "token=hunter2", http.StatusBadGateway) }, "list failed: HTTP status 502 (Bad Gateway)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			set := read(t, routes{podsPath: pagedPods(2), "/api/v1/nodes": c.handler}, Options{}, object.Problem{Source: "nodes", Cause: c.cause, Affects: "nodes"})
@@ -147,34 +134,15 @@ func TestFailedDiscovery(t *testing.T) {
 		object.Problem{Source: "API discovery", Cause: "forbidden to list", Affects: object.CustomKinds})
 }
 
-func TestReadFails(t *testing.T) {
-	for name, handler := range map[string]http.HandlerFunc{
-		"unauthorized": refuse(http.StatusUnauthorized, metav1.StatusReasonUnauthorized),
-		"hangs up":     func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			config := serve(t, routes{"/version": func(w http.ResponseWriter, r *http.Request) {
-				if name == "hangs up" { // after the headers, or the client would try again for ten seconds
-					w.(http.Flusher).Flush()
-				}
-				handler(w, r)
-			}})
-			config.Host = strings.Replace(config.Host, "//", "//me:hunter2@", 1)
-			err := Read(t.Context(), config, Options{}, new(object.Set))
-			if err == nil || !strings.HasPrefix(err.Error(), "connect to ") || strings.Contains(err.Error(), "hunter2") {
-				t.Errorf("got %v", err)
-			}
-		})
-	}
-}
-
-func TestCancelling(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	config := serve(t, routes{podsPath: func(http.ResponseWriter, *http.Request) { cancel() }})
-	if err := Read(ctx, config, Options{}, new(object.Set)); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
-	}
+func TestARefusedUserIsToldSo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config := serve(t, routes{"/version": refuse(http.StatusUnauthorized, metav1.StatusReasonUnauthorized)})
+		config.Host = strings.Replace(config.Host, "//", "//me:hunter2@", 1)
+		err := Read(t.Context(), config, Options{}, new(object.Set))
+		if err == nil || !strings.HasPrefix(err.Error(), "connect to ") || !strings.Contains(err.Error(), "Unauthorized") || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 func TestARedirectDoesNotReachSecrets(t *testing.T) {

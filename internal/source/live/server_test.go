@@ -1,10 +1,11 @@
 package live
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
-	"net/http/httptest"
 	"path"
 	"strconv"
 	"strings"
@@ -23,8 +24,8 @@ import (
 // routes answer in place of a healthy, empty cluster, by path.
 type routes map[string]http.HandlerFunc
 
-func serve(t *testing.T, overrides routes) *rest.Config {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+func (overrides routes) handler(t *testing.T) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet || path.Base(r.URL.Path) == "secrets" {
 			t.Errorf("the server got %s %s", r.Method, r.URL)
 		}
@@ -33,10 +34,53 @@ func serve(t *testing.T, overrides routes) *rest.Config {
 		} else {
 			emptyCluster(r.URL.Path)(w, r)
 		}
-	}))
-	t.Cleanup(server.Close)
-	return &rest.Config{Host: server.URL}
+	}
 }
+
+func serve(t *testing.T, overrides routes) *rest.Config { return listen(t, overrides.handler(t)) }
+
+// listen serves over pipes, so that the clock of synctest can run while requests wait.
+func listen(t *testing.T, handler http.Handler) *rest.Config {
+	listener := &pipes{accepted: make(chan net.Conn), closed: make(chan struct{})}
+	server, transport := &http.Server{Handler: handler}, &http.Transport{DialContext: listener.dial}
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(func() {
+		transport.CloseIdleConnections()
+		_ = server.Close()
+	})
+	return &rest.Config{Host: "http://127.0.0.1", Transport: transport}
+}
+
+type pipes struct {
+	accepted chan net.Conn
+	closed   chan struct{}
+}
+
+func (p *pipes) dial(context.Context, string, string) (net.Conn, error) {
+	client, server := net.Pipe()
+	select {
+	case p.accepted <- server:
+		return client, nil
+	case <-p.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (p *pipes) Accept() (net.Conn, error) {
+	select {
+	case conn := <-p.accepted:
+		return conn, nil
+	case <-p.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (p *pipes) Close() error {
+	close(p.closed)
+	return nil
+}
+
+func (p *pipes) Addr() net.Addr { return new(net.TCPAddr) }
 
 func emptyCluster(urlPath string) http.HandlerFunc {
 	switch urlPath {

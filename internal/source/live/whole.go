@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -29,20 +28,21 @@ type Catalog struct {
 	kinds   map[schema.GroupKind]bool
 }
 
-// ReadWhole gives sink every object of each kind that people can create and that it wants, in the preferred version.
-// Errors and problems are as for Read.
+// ReadWhole is Read, and then gives sink every object of each kind that people can create and that it wants, whole
+// and in the preferred version.
 func ReadWhole(ctx context.Context, config *rest.Config, options Options, sink object.WholeSink) (*Catalog, error) {
-	client, err := connect(config, options)
+	r, err := connect(ctx, config, options, sink)
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{
-		reader: &reader{client: client.RESTClient(), options: options, sink: sink}, sink: sink,
-		resources: map[schema.GroupVersionKind]metav1.APIResource{}, kinds: map[schema.GroupKind]bool{},
+	found, err := r.readKinds(ctx)
+	if err != nil {
+		return nil, err
 	}
+	c := &Catalog{reader: r, sink: sink, resources: map[schema.GroupVersionKind]metav1.APIResource{}, kinds: map[schema.GroupKind]bool{}}
 	var lists errgroup.Group
 	lists.SetLimit(parallelLists)
-	for _, kind := range c.discover(ctx, client) {
+	for _, kind := range c.index(found) {
 		if sink.Wants(kind.GroupKind()) && (kind.GroupKind() != secrets || options.HelmReleases) {
 			lists.Go(func() error {
 				c.read(ctx, kind)
@@ -55,20 +55,19 @@ func ReadWhole(ctx context.Context, config *rest.Config, options Options, sink o
 
 var secrets = schema.GroupKind{Kind: "Secret"}
 
-// discover returns each kind once. Read has reported whatever fails here.
-func (c *Catalog) discover(ctx context.Context, client *discovery.DiscoveryClient) (preferred []schema.GroupVersionKind) {
-	groups, lists, err := client.ServerGroupsAndResourcesWithContext(ctx)
-	if failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err); err == nil || partial {
+// index returns each kind once.
+func (c *Catalog) index(found discovered) (preferred []schema.GroupVersionKind) {
+	if failed, partial := discovery.GroupDiscoveryFailedErrorGroups(found.err); found.err == nil || partial {
 		c.unknown = map[string]bool{}
 		for version := range failed {
 			c.unknown[version.Group] = true
 		}
 	}
 	served := map[string][]metav1.APIResource{}
-	for _, list := range lists {
+	for _, list := range found.lists {
 		served[list.GroupVersion] = list.APIResources
 	}
-	for _, group := range groups {
+	for _, group := range found.groups {
 		for _, version := range append([]metav1.GroupVersionForDiscovery{group.PreferredVersion}, group.Versions...) {
 			for _, resource := range served[version.GroupVersion] {
 				kind := schema.GroupVersionKind{Group: group.Name, Version: version.Version, Kind: resource.Kind}
@@ -104,7 +103,20 @@ func (c *Catalog) read(ctx context.Context, kind schema.GroupVersionKind) {
 	resource := c.resources[kind]
 	name := schema.GroupResource{Group: kind.Group, Resource: resource.Name}.String()
 	if problem, failed := c.listOrNarrow(name, resource.Namespaced, func(namespace string) error {
-		err := eachPage(func(token string) (string, error) { return c.keepPage(ctx, kind, namespace, token) })
+		var items []jsontext.Value
+		err := c.eachPage(ctx, func(ctx context.Context, token string) (string, error) {
+			list, err := c.fetchWhole(ctx, kind, namespace, token)
+			items = append(items, list.Items...)
+			c.count(len(list.Items))
+			return list.Metadata.Continue, err
+		}, func() bool {
+			items = nil
+			return true
+		})
+		for i, item := range items {
+			c.sink.Keep(metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}, item)
+			items[i] = nil // the sink has its own copy
+		}
 		if err == nil && kind.GroupKind() != secrets {
 			c.sink.SpeakFor(kind.GroupKind(), namespace)
 		}
@@ -114,27 +126,15 @@ func (c *Catalog) read(ctx context.Context, kind schema.GroupVersionKind) {
 	}
 }
 
-func (c *Catalog) keepPage(ctx context.Context, kind schema.GroupVersionKind, namespace, token string) (next string, err error) {
+func (c *Catalog) fetchWhole(ctx context.Context, kind schema.GroupVersionKind, namespace, token string) (list jsonList, err error) {
 	request := c.request(kind.GroupVersion().WithResource(c.resources[kind].Name), namespace, token).SetHeader("Accept", runtime.ContentTypeJSON)
 	if kind.GroupKind() == secrets {
 		request.Param("fieldSelector", helmReleaseType).Param("labelSelector", "owner=helm,status=deployed")
 	}
-	result := request.Do(ctx)
-	if err := result.Error(); err != nil {
-		return "", err
+	body, err := bodyOf(request.Do(ctx))
+	// A custom resource can give its list any name.
+	if err == nil && (json.Unmarshal(body, &list, jsontext.AllowInvalidUTF8(true)) != nil || list.Kind == "" || list.Kind == "Status") {
+		return jsonList{}, garbled("a " + kind.Kind + "List")
 	}
-	body, _ := result.Raw() // the same error
-	var list struct {
-		Kind     string           `json:"kind"`
-		Metadata metav1.ListMeta  `json:"metadata"`
-		Items    []jsontext.Value `json:"items"`
-	}
-	if json.Unmarshal(body, &list, jsontext.AllowInvalidUTF8(true)) != nil || list.Kind == "" {
-		return "", fmt.Errorf("the answer is not a %sList", kind.Kind)
-	}
-	for _, item := range list.Items {
-		c.sink.Keep(metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}, item)
-	}
-	c.count(len(list.Items))
-	return list.Metadata.Continue, nil
+	return list, err
 }

@@ -91,6 +91,12 @@ func (s *Snapshot) Add(kind object.Kind, obj object.Object) error {
 	return nil
 }
 
+// Forget drops the objects of a kind, which is then not listed.
+func (s *Snapshot) Forget(kind object.Kind) {
+	s.coverage.Unlist(kind)
+	s.encoded[kind].Clear()
+}
+
 // Write writes the snapshot with one object on each line, in a fixed order.
 func (s *Snapshot) Write(w io.Writer) error {
 	header := Header{

@@ -16,9 +16,7 @@ import (
 // ReadLive fills c from a running cluster.
 func (c *Cluster) ReadLive(ctx context.Context, config *rest.Config, options live.Options) (err error) {
 	c.typed, options.HelmReleases = true, c.HelmReleases
-	if err = live.Read(ctx, config, options, c); err == nil {
-		c.catalog, err = live.ReadWhole(ctx, config, options, c)
-	}
+	c.catalog, err = live.ReadWhole(ctx, config, options, c)
 	return err
 }
 

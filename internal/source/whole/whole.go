@@ -131,6 +131,14 @@ func (c *Cluster) Add(kind object.Kind, obj object.Object) error {
 	return c.Set.Add(kind, obj)
 }
 
+// Forget drops what Add has kept of a kind.
+func (c *Cluster) Forget(kind object.Kind) {
+	c.Set.Forget(kind)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.objects, func(id object.ID, _ *Object) bool { return id.Is(kind) })
+}
+
 // Keep keeps the newer of two copies.
 func (c *Cluster) Keep(objectType metav1.TypeMeta, text []byte) {
 	kind := objectType.GroupVersionKind().GroupKind()
