@@ -67,21 +67,44 @@ func (s *Simulator) answerReadiness(id cluster.PodID) {
 // further than the first ordinal that is not available.
 func (s *Simulator) syncStatefulSet(owner cluster.WorkloadID) {
 	set := &s.c.Workloads[owner]
-	for _, origin := range set.Pods {
-		if set.Ordered && s.c.Pods[origin].AfterGap {
-			return // whatever keeps that pod from being made today still does
-		}
-		if latest := s.pods[origin].latest; s.pods[latest].phase == gone {
+	w := s.workloadOf(set.Pods[0])
+	look := w.unsettled
+	w.unsettled = ordinals{}
+	for i := look.from; i < look.to; i++ {
+		origin := set.Pods[i]
+		// Whatever keeps the pod before a gap from being made today still does.
+		afterGap := set.Ordered && s.c.Pods[origin].AfterGap
+		if latest := s.pods[origin].latest; !afterGap && s.pods[latest].phase == gone {
 			s.replace(latest)
 		}
-		if set.Ordered && !s.available(s.pods[origin].latest, set) {
+		if latest := s.pods[origin].latest; afterGap || set.Ordered && !s.available(latest, set) {
+			w.unsettled.cover(i, look.to)
 			return
+		} else if s.pods[latest].phase == gone {
+			w.unsettled.cover(i, i+1)
 		}
 	}
 	// The ordinal that held the others back today has started. The controller goes on to pods that have no
 	// object yet, and perhaps no claim, so they are not played and the count is only a lower bound.
 	if made := int32(len(set.Pods)); set.Ordered && set.Ready < made && made < set.Desired {
-		s.workloadOf(set.Pods[0]).certainty = Depends
+		w.certainty = Depends
+	}
+}
+
+// ordinals is a range of a workload's Pods.
+type ordinals struct{ from, to int32 }
+
+func (o *ordinals) cover(from, to int32) {
+	if o.from < o.to {
+		from, to = min(from, o.from), max(to, o.to)
+	}
+	*o = ordinals{from, to}
+}
+
+// unsettle must follow whatever takes a pod away, or makes it unavailable.
+func (s *Simulator) unsettle(id cluster.PodID) {
+	if w := s.workloads.peek(s.pods[id].workload); w != nil && s.styleOf(id) == cluster.Stateful {
+		w.unsettled.cover(s.source(id).Ordinal, s.source(id).Ordinal+1)
 	}
 }
 

@@ -45,6 +45,7 @@ func (s *Simulator) start(id cluster.PodID) {
 	} else if !source.Doomed {
 		delay += p.class.Start + s.variation()
 		p.readyAt = s.now + delay
+		s.unsettle(id)
 		after(s, delay, readyPod, id)
 	}
 }

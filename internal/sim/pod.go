@@ -156,7 +156,9 @@ func (s *Simulator) setReady(id cluster.PodID, ready bool) {
 	if p.ready == ready {
 		return
 	}
-	p.ready = ready
+	if p.ready = ready; !ready {
+		s.unsettle(id)
+	}
 	if !p.terminating {
 		s.countHealthy(p.class, ready)
 	}
@@ -213,6 +215,7 @@ func (s *Simulator) remove(id cluster.PodID) {
 	s.terminate(id)
 	p := s.edit(id)
 	p.phase, p.running, p.parked = gone, false, false
+	s.unsettle(id)
 	s.placement.Unbind(id)
 	s.releaseVolumes(id)
 	s.podRemoved(id)

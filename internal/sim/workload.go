@@ -22,6 +22,8 @@ type workload struct {
 	doubts    cluster.Doubts
 	job       job
 	primary   primary
+	// unsettled covers the pods that syncStatefulSet must look at. Looking at all would be quadratic in a large set.
+	unsettled ordinals
 }
 
 type rise struct {
@@ -35,7 +37,7 @@ func (s *Simulator) workloadOf(id cluster.PodID) *workload {
 	if fresh {
 		before := &s.c.Workloads[owner]
 		*w = workload{serving: before.Ready, fewest: before.Ready, doubts: before.Doubts, rises: w.rises[:0], hit: w.hit[:0]}
-		w.primary = primary{origin: before.Primary, delayedBy: cluster.None}
+		w.primary, w.unsettled = primary{origin: before.Primary, delayedBy: cluster.None}, ordinals{0, int32(len(before.Pods))}
 		if int(before.Ready) < len(before.Pods) {
 			s.rouseStranded(owner)
 		}
