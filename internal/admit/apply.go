@@ -36,8 +36,8 @@ type applier struct {
 	superseded map[target]bool
 	// members holds the pods of operators, for each namespace that has been looked at.
 	members map[string]map[customKey][]member
-	// wanted counts the pods that the input asks for.
-	wanted   int
+	// wanted counts what the input asks for.
+	wanted   struct{ pods, claims int }
 	rollouts []Rollout
 }
 

@@ -20,9 +20,6 @@ func (a *applier) syncDaemonSet(c *change) (r Rollout) {
 		set.Replicas = c.live.Replicas
 		return r
 	}
-	if a.nodes == nil {
-		a.nodes = object.All[*corev1.Node](a.cluster, object.Nodes)
-	}
 	template := labelled(set.Template, appsv1.DefaultDaemonSetUniqueLabelKey, hashOf(set.Template), "pod-template-generation", "1")
 	template.Spec = daemonSpec(template.Spec)
 	pod, serial := a.podOf(set.Namespace, template), 0
@@ -33,7 +30,7 @@ func (a *applier) syncDaemonSet(c *change) (r Rollout) {
 		surplus[p.DaemonNode] = p
 	}
 	kept := map[*object.Pod]bool{}
-	for _, node := range a.nodes {
+	for _, node := range a.allNodes() {
 		starts, stays := true, true
 		if a.isReal(node) {
 			selected, _ := selects.Match(node) // a selector that does not parse selects nothing
@@ -53,6 +50,13 @@ func (a *applier) syncDaemonSet(c *change) (r Rollout) {
 	}
 	set.Replicas = int32(len(c.pods) - len(r.Old) + len(r.New))
 	return r
+}
+
+func (a *applier) allNodes() []*corev1.Node {
+	if a.nodes == nil {
+		a.nodes = object.All[*corev1.Node](a.cluster, object.Nodes)
+	}
+	return a.nodes
 }
 
 // isReal tells a node that was read from one that was made up, which stands for any node that a pod may ask for.

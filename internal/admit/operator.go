@@ -31,11 +31,11 @@ type member struct {
 }
 
 func (a *applier) operate(c *custom, p *plan) error {
-	pods := 0
+	pods, claims := 0, 0
 	for _, g := range p.Groups {
-		pods += g.Count
+		pods, claims = pods+g.Count, claims+g.Count*len(g.Claims)
 	}
-	if err := a.afford(pods); err != nil {
+	if err := a.afford(pods, claims); err != nil {
 		return err
 	}
 	o := &operation{applier: a, plan: p, namespace: c.Namespace, owner: c.owner, members: a.membersIn(c.Namespace)[c.resource()]}

@@ -46,16 +46,25 @@ func (a *applier) scale(workload target, next, live *object.Controller) error {
 	default:
 		next.Replicas = max(min(next.Replicas, s.max), s.min)
 	}
-	return a.afford(int(next.Replicas))
+	pods, claims := int(next.Replicas), 0
+	if next.Kind == object.DaemonSets {
+		pods = len(a.allNodes())
+	} else if next.StatefulSet != nil {
+		claims = pods * len(next.StatefulSet.Claims)
+	}
+	return a.afford(pods, claims)
 }
 
 // afford bounds what a slip of the finger can cost, at some times what the largest supported cluster holds.
-func (a *applier) afford(pods int) error {
-	const maxPods = 500_000
-	if pods > maxPods-a.wanted {
-		return fmt.Errorf("with its %d pods, the input asks for more than %d", pods, maxPods)
+func (a *applier) afford(pods, claims int) error {
+	const most = 500_000
+	switch {
+	case pods > most-a.wanted.pods:
+		return fmt.Errorf("with its %d pods, the input asks for more than %d", pods, most)
+	case claims > most-a.wanted.claims:
+		return fmt.Errorf("with its %d claims, the input asks for more than %d", claims, most)
 	}
-	a.wanted += pods
+	a.wanted.pods, a.wanted.claims = a.wanted.pods+pods, a.wanted.claims+claims
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +15,8 @@ import (
 	"github.com/squall-k8s/squall/internal/report"
 )
 
-// maxBaselineBytes is several times the report of the largest cluster.
-const maxBaselineBytes = 512 << 20
+// These are several times the report of the largest cluster. An object takes memory however short it is.
+const maxBaselineBytes, maxBaselineObjects = 128 << 20, 2_000_000
 
 func (a *app) readBaseline(path string) ([]check.Known, error) {
 	if path == "" {
@@ -28,9 +29,12 @@ func (a *app) readBaseline(path string) ([]check.Known, error) {
 		return nil, fmt.Errorf("read baseline: %w", err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxBaselineBytes), unicode.BOMOverride(transform.Nop)))
-	if err != nil {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxBaselineBytes+1))
+	switch {
+	case err != nil:
 		return nil, fmt.Errorf("read baseline %s: %w", path, err)
+	case len(text) > maxBaselineBytes || bytes.Count(text, []byte("{")) > maxBaselineObjects:
+		return nil, fmt.Errorf("baseline %s: it is larger than %d MiB, or holds more than %d objects", path, maxBaselineBytes>>20, maxBaselineObjects)
 	}
 	known, err := report.ParseBaseline(text)
 	if err != nil {

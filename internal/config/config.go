@@ -28,10 +28,11 @@ const (
 // Load reads the file at path or, if path is empty, the one at DefaultPath if there is one.
 func Load(path string) (declared.Settings, error) {
 	optional := path == ""
+	read := readUpTo // which takes a pipe, as in --config <(...)
 	if optional {
-		path = DefaultPath
+		path, read = DefaultPath, filesIn(".")
 	}
-	text, err := readUpTo(path, MaxBytes)
+	text, err := read(path, MaxBytes)
 	if optional && errors.Is(err, fs.ErrNotExist) {
 		return declared.Settings{}, nil
 	} else if err != nil {
@@ -86,6 +87,10 @@ func filesIn(dir string) fileReader {
 	return func(name string, limit int64) ([]byte, error) {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(dir, name)
+		}
+		// Nobody asked for a pipe or a terminal here, and opening one can wait for ever.
+		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("%s is not a regular file", name)
 		}
 		return readUpTo(name, limit)
 	}

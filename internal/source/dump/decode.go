@@ -56,6 +56,9 @@ func (r *reader) decode(it item, text []byte) {
 			r.report(it.file, it.line+line, cause)
 			return
 		}
+	} else if err := checkValues(text); err != nil {
+		r.report(it.file, it.line, err)
+		return
 	}
 	r.decodeValue(it, text, 0)
 }

@@ -26,6 +26,8 @@ import (
 const (
 	// MaxObjectBytes bounds one object, and one line. The API server itself takes no more than 3 MiB.
 	MaxObjectBytes = 32 << 20
+	// MaxValues bounds the keys and entries of one object.
+	MaxValues = 2_000_000
 	// MaxNesting bounds archives and compressed files within one another.
 	MaxNesting = 4
 	// MaxExpansion bounds how many times its own size a compressed file may unpack to, past the first MaxObjectBytes.

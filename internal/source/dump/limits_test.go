@@ -48,6 +48,8 @@ func TestLimits(t *testing.T) {
 		{"YAML depth", strings.NewReader("a: " + strings.Repeat("[", 20000)), "exceeded max depth"},
 		{"many aliases", strings.NewReader(laughs), "excessive aliasing"},
 		{"long aliases", strings.NewReader("a: &a " + strings.Repeat(long, 100) + "\nb: [" + strings.Repeat("*a,", 5000) + "]"), "aliases make it more than 100 times"},
+		{"YAML values", strings.NewReader("a: [" + strings.Repeat("1,", MaxValues) + "]"), "more than 2000000 values"},
+		{"JSON values", strings.NewReader(`{"a":[` + strings.Repeat("{},", MaxValues/2) + "{}]}"), "more than 2000000 values"},
 		{"lists in lists", strings.NewReader(strings.Repeat(`{"items":[`, 20) + strings.Repeat("]}", 20)), "lists are nested more than 8 deep"},
 		{"gzip depth", strings.NewReader(gzipped(gzipped(gzipped(gzipped(gzipped(listJSON)))))), "archives are nested more than 4 deep"},
 		{"gzip bomb", withoutEnd("", comments), "it unpacks to more than 500 times"},

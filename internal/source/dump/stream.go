@@ -20,10 +20,11 @@ const (
 )
 
 var (
-	errCut      = errors.New("the file is cut short")
-	errEmpty    = errors.New("the file is empty")
-	errTooLarge = fmt.Errorf("one object is larger than %d MiB", MaxObjectBytes>>20)
-	errLongLine = fmt.Errorf("one line is longer than %d MiB", MaxObjectBytes>>20)
+	errCut        = errors.New("the file is cut short")
+	errEmpty      = errors.New("the file is empty")
+	errTooLarge   = fmt.Errorf("one object is larger than %d MiB", MaxObjectBytes>>20)
+	errManyValues = fmt.Errorf("one object holds more than %d values", MaxValues)
+	errLongLine   = fmt.Errorf("one line is longer than %d MiB", MaxObjectBytes>>20)
 
 	startsAsJSON = regexp.MustCompile(`^(?:\s|---|(?:#|//).*\n)*(?:\{\s*(?:["}]|$)|\[\s*(?:\{\s*["}]|["\]]|$))`)
 	// A file with another extension must start as a saved object does. Notes and web pages only quote them.

@@ -23,10 +23,28 @@ const maxAliasGrowth = 100
 // yamlToJSON converts one document, with the parser that kubectl uses. Unlike sigs.k8s.io/yaml, it bounds
 // the result and does not ignore text after the document.
 func yamlToJSON(text []byte) ([]byte, error) {
+	if err := checkValues(text); err != nil {
+		return nil, err
+	}
 	if converted, ok := simpleToJSON(text); ok {
 		return converted, nil
 	}
 	return parseToJSON(text)
+}
+
+// checkValues goes by the marks that can start a value, in strings too. Parsed, a value of two bytes takes hundreds.
+func checkValues(text []byte) error {
+	if len(text) <= MaxValues {
+		return nil
+	}
+	count := 0
+	for _, mark := range []string{",", "{", "[", "- ", "-\n", ": ", ":\n", "? "} {
+		count += bytes.Count(text, []byte(mark))
+	}
+	if count > MaxValues {
+		return errManyValues
+	}
+	return nil
 }
 
 func parseToJSON(text []byte) ([]byte, error) {
@@ -48,6 +66,9 @@ func parseToJSON(text []byte) ([]byte, error) {
 // CheckYAML refuses text that is invalid or past a limit, before it reaches a library that has no limits. It
 // returns the line of the fault, counted from 0.
 func CheckYAML(text []byte) (int, error) {
+	if err := checkValues(text); err != nil {
+		return 0, err
+	}
 	decoder := yamlv2.NewDecoder(bytes.NewReader(text))
 	var documents []any
 	for {
@@ -138,6 +159,9 @@ var (
 
 // yamlError returns the line within the parsed text, counted from 0, and the cause.
 func yamlError(err error) (int, error) {
+	if errors.Is(err, errManyValues) {
+		return 0, err
+	}
 	match := yamlErrorLine.FindStringSubmatch(err.Error())
 	cause := err.Error()[len(match[0]):]
 	line, _ := strconv.Atoi(match[1]) // some errors have no line

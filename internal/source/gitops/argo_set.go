@@ -35,7 +35,7 @@ func (e *expansion) applicationSet(entry render.Object) (render.Output, error) {
 	if err := decode(entry.JSON, &fields); err != nil {
 		return s.out, err
 	}
-	s.templates = newTemplates(s.spec.GoTemplate, s.spec.GoTemplateOptions)
+	s.templates = newTemplates(e.ctx, s.spec.GoTemplate, s.spec.GoTemplateOptions)
 	var failure error
 	for _, g := range s.spec.Generators {
 		sets, err := s.generate(g, 0)

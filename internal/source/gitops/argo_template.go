@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"regexp"
@@ -11,12 +12,18 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
+
+	"github.com/squall-k8s/squall/internal/source/dump"
+	"github.com/squall-k8s/squall/internal/source/helm"
 )
 
-// templates fills in an ApplicationSet's strings. Without a base they are in the older style, {{path.basename}}.
-type templates struct{ base *template.Template }
+// templates fills in an ApplicationSet's strings. Without an engine they are in the older style, {{path.basename}}.
+type templates struct {
+	ctx    context.Context
+	engine *helm.Templates
+}
 
-func newTemplates(goTemplate bool, options []string) templates {
+func newTemplates(ctx context.Context, goTemplate bool, options []string) templates {
 	if !goTemplate {
 		return templates{}
 	}
@@ -28,12 +35,9 @@ func newTemplates(goTemplate bool, options []string) templates {
 		"fromYaml":      fromYAML[map[string]any],
 		"fromYamlArray": fromYAML[[]any],
 	})
-	base := template.New("").Funcs(functions)
 	// Option panics on what it does not know, and no other option changes what a map gives.
-	if slices.Contains(options, "missingkey=error") {
-		base.Option("missingkey=error")
-	}
-	return templates{base}
+	options = slices.DeleteFunc(slices.Clone(options), func(option string) bool { return option != "missingkey=error" })
+	return templates{ctx, helm.NewTemplates(functions, options...)}
 }
 
 // fill returns a copy of decoded JSON, with its keys and strings filled in.
@@ -69,21 +73,21 @@ func (t templates) text(text string, params parameters) (string, error) {
 	if !strings.Contains(text, "{{") {
 		return text, nil
 	}
-	if t.base == nil {
-		flat := flatten(params)
-		return placeholder.ReplaceAllStringFunc(text, func(written string) string {
-			if value, ok := flat[strings.Trim(written, "{} \t")]; ok {
-				return value
-			}
+	if t.engine != nil {
+		return t.engine.Execute(t.ctx, text, params)
+	}
+	flat, made := flatten(params), 0
+	text = placeholder.ReplaceAllStringFunc(text, func(written string) string {
+		value, ok := flat[strings.Trim(written, "{} \t")]
+		if made += len(value); !ok || made > dump.MaxObjectBytes {
 			return written
-		}), nil
+		}
+		return value
+	})
+	if made > dump.MaxObjectBytes {
+		return "", errSubstitutedSize
 	}
-	parsed, err := t.base.New("").Parse(text)
-	var out strings.Builder
-	if err == nil {
-		err = parsed.Execute(&out, params)
-	}
-	return out.String(), err
+	return text, nil
 }
 
 // flatten names each value by its dotted path.

@@ -13,6 +13,7 @@ import (
 	"github.com/fluxcd/pkg/envsubst"
 	"sigs.k8s.io/yaml"
 
+	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/source/dump"
 	"github.com/squall-k8s/squall/internal/source/render"
 )
@@ -114,9 +115,10 @@ func substitutionDisabled(obj render.Object) bool {
 }
 
 var (
-	withDefault    = regexp.MustCompile(`\$\{(\w+):?[-=]([^$}]*)`)
-	errNotYAML     = errors.New("it cannot be printed as YAML")
-	errBadVariable = errors.New("a ${...} in it is not valid for substitution; write $${...} to keep it")
+	withDefault        = regexp.MustCompile(`\$\{(\w+):?[-=]([^$}]*)`)
+	errNotYAML         = errors.New("it cannot be printed as YAML")
+	errSubstitutedSize = fmt.Errorf("its variables make it larger than %d MiB", dump.MaxObjectBytes>>20)
+	errBadVariable     = errors.New("a ${...} in it is not valid for substitution; write $${...} to keep it")
 )
 
 // apply makes an unset variable empty, as Flux does. But where it stands for a number, a quantity or a whole name,
@@ -133,7 +135,7 @@ func (v variables) apply(ctx context.Context, obj render.Object) (dump.File, err
 	}
 	anyUnset := false
 	evaluate := func(keepUnset bool) (dump.File, error) {
-		result, err := envsubst.Eval(string(text), func(name string) (string, bool) {
+		return substituted(text, obj.Origin, func(name string) string {
 			if !v.settled[name] {
 				v.guessed[name] = true
 			}
@@ -143,16 +145,31 @@ func (v variables) apply(ctx context.Context, obj render.Object) (dump.File, err
 					value = asWritten(name)
 				}
 			}
-			return strings.ReplaceAll(value, "\n", ""), true
+			return strings.ReplaceAll(value, "\n", "")
 		})
-		if err != nil {
-			return dump.File{}, errBadVariable
-		}
-		return dump.ParseRendered([]byte(result), obj.Origin), nil
 	}
 	kept, err := evaluate(true)
 	if err != nil || !anyUnset || v.incomplete || len(kept.Documents) == 1 && kept.Documents[0].BrokenByVariable(ctx) {
 		return kept, err
 	}
 	return evaluate(false)
+}
+
+func substituted(text []byte, origin object.Origin, valueOf func(name string) string) (dump.File, error) {
+	made := 0
+	result, err := envsubst.Eval(string(text), func(name string) (string, bool) {
+		if made > dump.MaxObjectBytes {
+			return "", true
+		}
+		value := valueOf(name)
+		made += len(value)
+		return value, true
+	})
+	switch {
+	case made > dump.MaxObjectBytes:
+		return dump.File{}, errSubstitutedSize
+	case err != nil:
+		return dump.File{}, errBadVariable
+	}
+	return dump.ParseRendered([]byte(result), origin), nil
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fluxcd/pkg/envsubst"
 	"sigs.k8s.io/yaml"
 
 	"github.com/squall-k8s/squall/internal/source/dump"
@@ -23,30 +22,26 @@ func (v variables) applyCompared(obj render.Object, twin bool, varies *bool) (du
 	for _, match := range withDefault.FindAllStringSubmatch(string(text), -1) {
 		defaults[match[1]] = append(defaults[match[1]], match[2])
 	}
-	result, err := envsubst.Eval(string(text), func(name string) (string, bool) {
+	return substituted(text, obj.Origin, func(name string) string {
 		if !v.settled[name] {
 			v.guessed[name] = true
 		}
 		value, isSet := v.values[name]
 		value = strings.ReplaceAll(value, "\n", "")
 		if !v.secret[name] && (v.sure[name] || !v.open) {
-			return value, true
+			return value
 		}
 		*varies = true
 		switch {
 		case twin && isSet:
-			return unlike(append([]string{value}, defaults[name]...)...), true
+			return unlike(append([]string{value}, defaults[name]...)...)
 		case twin:
-			return unlike(defaults[name]...), true
+			return unlike(defaults[name]...)
 		case !isSet && defaults[name] == nil:
-			return asWritten(name), true
+			return asWritten(name)
 		}
-		return value, true
+		return value
 	})
-	if err != nil {
-		return dump.File{}, errBadVariable
-	}
-	return dump.ParseRendered([]byte(result), obj.Origin), nil
 }
 
 var numberWithUnit = regexp.MustCompile(`^(\d{1,9})([a-zA-Z]{0,2})$`)

@@ -22,6 +22,11 @@ func (g *guard) functions(replacements template.FuncMap) template.FuncMap {
 		delete(functions, name)
 	}
 	maps.Copy(functions, replacements)
+	return g.checked(functions)
+}
+
+// checked changes the map that it is given.
+func (g *guard) checked(functions template.FuncMap) template.FuncMap {
 	maps.Copy(functions, template.FuncMap{
 		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
 		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,

@@ -23,13 +23,26 @@ type guard struct {
 	firstUse map[string]position
 }
 
-// guarded runs work in a goroutine of its own, which the guard may end. If time runs out within one call of a
-// library, guarded returns at once and the goroutine ends after that call.
+var errRenderTime = fmt.Errorf("rendering takes longer than the limit of %v", maxRenderTime)
+
+// guarded runs work under a new guard.
 func guarded(ctx context.Context, work func(*guard) (rendering, error)) (rendering, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, maxRenderTime, fmt.Errorf("rendering takes longer than the limit of %v", maxRenderTime))
+	ctx, cancel := context.WithTimeoutCause(ctx, maxRenderTime, errRenderTime)
 	defer cancel()
 	g := &guard{ctx: ctx, unparsed: map[string]error{}, firstUse: map[string]position{}}
 	var result rendering
+	if err := g.run(func() (err error) {
+		result, err = work(g)
+		return err
+	}); err != nil {
+		return rendering{}, err
+	}
+	return result, nil
+}
+
+// run gives work a goroutine of its own, which the guard may end. If time runs out within one call of a library, run
+// returns at once and the goroutine ends after that call.
+func (g *guard) run(work func() error) error {
 	done := make(chan error, 1)
 	go func() {
 		var err error
@@ -39,13 +52,13 @@ func guarded(ctx context.Context, work func(*guard) (rendering, error)) (renderi
 			}
 			done <- errors.Join(g.stopped, err)
 		}()
-		result, err = work(g)
+		err = work()
 	}()
 	select {
 	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		return rendering{}, context.Cause(ctx)
+		return err
+	case <-g.ctx.Done():
+		return context.Cause(g.ctx)
 	}
 }
 

@@ -16,7 +16,11 @@ import (
 	"github.com/squall-k8s/squall/internal/vitals"
 )
 
-const maxLineBytes = 1 << 20
+const (
+	maxLineBytes = 1 << 20
+	// maxSamples counts only the series that squall reads.
+	maxSamples = 1_000_000
+)
 
 // text is what one source held. Its processes are named only if they have an instance label, and nothing has a Source yet.
 type text struct {
@@ -40,7 +44,7 @@ func parse(ctx context.Context, content io.Reader, taken time.Time, describe fun
 	samples, found := newSampleParser(), newScrapes(taken)
 	var number, firstBad, bad int
 	var err error
-	for err == nil && ctx.Err() == nil {
+	for err == nil && ctx.Err() == nil && found.samples <= maxSamples {
 		var line []byte
 		number++
 		// A line that an error cut short is dropped, as a part of a number is another number.
@@ -70,6 +74,10 @@ func parse(ctx context.Context, content io.Reader, taken time.Time, describe fun
 		t.report(firstBad, fmt.Sprintf("%d lines, from this one on, are not Prometheus samples, and were left out", bad))
 	}
 	switch {
+	case found.samples > maxSamples:
+		// Part of a histogram would mislead.
+		t = text{}
+		t.report(number, fmt.Sprintf("it has more than %d samples of the series that squall reads", maxSamples))
 	case errors.Is(err, bufio.ErrBufferFull):
 		t.report(number, fmt.Sprintf("this line is over %d bytes long, so the rest was not read", maxLineBytes))
 	case err != nil && !errors.Is(err, io.EOF):

@@ -16,9 +16,10 @@ import (
 // scrapes sorts the samples of one text by the scrape that they are from. Labels tell processes apart in a
 // federated text. In joined scrapes there are none, and the next scrape begins where a series comes again.
 type scrapes struct {
-	taken  time.Time
-	all    []*scrape
-	latest map[process]*scrape
+	taken   time.Time
+	all     []*scrape
+	latest  map[process]*scrape
+	samples int
 }
 
 type process struct {
@@ -73,6 +74,7 @@ func (c *scrapes) add(s sample) bool {
 	}
 	key.metric, key.labels = vitals.Metric(metric), model.LabelsToSignature(s.labels)
 
+	c.samples++
 	to := c.scrapeFor(role, key, s.labels)
 	to.seen[key] = true
 	entry := to.series[key.seriesKey]

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/source/gitops"
@@ -38,6 +39,13 @@ func newReading(ctx context.Context, options Options) *reading {
 }
 
 func (r *reading) read(paths []string) (Tree, error) {
+	return withinMemory(r.ctx, strings.Join(paths, ", "), maxRenderBytes, func(ctx context.Context) (Tree, error) {
+		r.ctx = ctx
+		return r.render(paths)
+	})
+}
+
+func (r *reading) render(paths []string) (Tree, error) {
 	if err := r.readValues(); err != nil {
 		return Tree{}, err
 	}

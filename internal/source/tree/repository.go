@@ -45,6 +45,12 @@ type Gap struct {
 // ReadRepository is Render for drift. inCluster holds the cluster's own Applications, ApplicationSets, Flux objects
 // and ConfigMaps, whole.
 func ReadRepository(ctx context.Context, dir string, inCluster []dump.Document, options Options) (Repository, error) {
+	return withinMemory(ctx, dir, maxRenderBytes, func(ctx context.Context) (Repository, error) {
+		return readRepository(ctx, dir, inCluster, options)
+	})
+}
+
+func readRepository(ctx context.Context, dir string, inCluster []dump.Document, options Options) (Repository, error) {
 	r := &repositoryReading{reading: newReading(ctx, options)}
 	r.inCluster = gitops.NewInCluster(inCluster)
 	r.builder.Compared, r.builder.APIVersions = true, options.APIVersions

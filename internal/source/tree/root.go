@@ -58,7 +58,7 @@ func (root *root) with(objects []render.Object) gitops.Root {
 func (root *root) file() string {
 	switch root.kind {
 	case kustomizationRoot:
-		return kustomize.FileIn(root.Path)
+		return cmp.Or(kustomize.FileIn(root.Path), root.Path)
 	case clusterRoot:
 		return gitops.ClusterOrigin.File
 	}
