@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -91,6 +92,21 @@ func TestChartLints(t *testing.T) {
 	for _, values := range [][]string{nil, {s3Values}, {volumeValues}} {
 		if output, err := helmOffline(t, append([]string{"lint", "--strict", ownChart}, values...)...); err != nil {
 			t.Errorf("with %v: %s", values, output)
+		}
+	}
+}
+
+func TestChartPageExamplesRender(t *testing.T) {
+	t.Parallel()
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readDoc(t, "../../docs/chart.md"), -1)
+	if len(examples) == 0 {
+		t.Error("found no examples")
+	}
+	plain, dir := renderOwnChart(t), t.TempDir()
+	for _, example := range examples {
+		writeVolume(t, dir, map[string]string{"values.yaml": example[1]})
+		if renderOwnChart(t, "--values="+filepath.Join(dir, "values.yaml")) == plain {
+			t.Errorf("this changes nothing:\n%s", example[1])
 		}
 	}
 }
