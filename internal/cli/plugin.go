@@ -58,6 +58,9 @@ func completeKubeFlags(cmd *cobra.Command) {
 	for _, child := range cmd.Commands() {
 		completeKubeFlags(child)
 	}
+	completeContext := func(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return contextNames(cmd), cobra.ShellCompDirectiveNoFileComp
+	}
 	for name, complete := range map[string]cobra.CompletionFunc{"context": completeContext, "namespace": cobra.NoFileCompletions} {
 		if _, has := cmd.GetFlagCompletionFunc(name); !has && cmd.Flag(name) != nil {
 			cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
@@ -65,12 +68,12 @@ func completeKubeFlags(cmd *cobra.Command) {
 	}
 }
 
-func completeContext(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func contextNames(cmd *cobra.Command) []string {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, _ = cmd.Flags().GetString("kubeconfig") // without the flag, the default files
 	config, err := rules.Load()
 	if err != nil {
-		return nil, cobra.ShellCompDirectiveNoFileComp
+		return nil
 	}
-	return slices.Sorted(maps.Keys(config.Contexts)), cobra.ShellCompDirectiveNoFileComp
+	return slices.Sorted(maps.Keys(config.Contexts))
 }
