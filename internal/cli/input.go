@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -35,6 +34,8 @@ type input struct {
 	kube  *genericclioptions.ConfigFlags
 	// contexts has each --context. Only a command that checks a fleet takes more than one.
 	contexts contextFlag
+	// transport is set by a command that reads again and again.
+	transport *heldTransport
 }
 
 func (in *input) addFlags(cmd *cobra.Command, namespaceHelp string) {
@@ -88,20 +89,14 @@ func (a *app) readAny(ctx context.Context, in *input, sink object.Sink, readLive
 		return err
 	}
 	progress.show("reading the cluster")
-	// client-go lets go of a transport but not of its connections, which would pile up in a server.
-	var transports []http.RoundTripper
-	restConfig.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		transports = append(transports, next)
-		return noEcho{next}
-	})
-	err = readLive(ctx, restConfig, live.Options{
+	if in.transport != nil {
+		restConfig.Wrap(in.transport.hold)
+	}
+	restConfig.Wrap(func(next http.RoundTripper) http.RoundTripper { return noEcho{next} })
+	return readLive(ctx, restConfig, live.Options{
 		Namespace: namespace,
 		Progress:  func(objects int) { progress.show(fmt.Sprintf("reading the cluster: %d objects", objects)) },
 	})
-	for _, transport := range transports {
-		utilnet.CloseIdleConnectionsFor(transport)
-	}
-	return err
 }
 
 func (in *input) noPods(problems []object.Problem) error {

@@ -111,6 +111,7 @@ func (a *app) runServe(ctx context.Context, options *serveOptions) (err error) {
 	}
 	ctx, stop := untilInterrupted(ctx, 0, "")
 	defer stop()
+	options.transport = new(heldTransport)
 	var logging sync.Mutex
 	server := serve.Options{
 		Interval: options.interval, Timeout: options.timeout, MostSeries: options.mostSeries,
