@@ -141,7 +141,8 @@ func (in *installation) expectFlatMemory() {
 	earlyHeap, earlyGoroutines := least(2)
 	lateHeap, lateGoroutines := least(*serveCycles - window)
 	s.stop()
-	in.t.Logf("over %d checks: %.0f to %.0f KiB of heap, %.0f to %.0f goroutines", *serveCycles, earlyHeap/1024, lateHeap/1024, earlyGoroutines, lateGoroutines)
+	in.t.Logf("over %d checks: %.0f to %.0f KiB of heap, %.0f to %.0f goroutines, %v of processor time", *serveCycles,
+		earlyHeap/1024, lateHeap/1024, earlyGoroutines, lateGoroutines, s.cmd.ProcessState.UserTime()+s.cmd.ProcessState.SystemTime())
 	if earlyHeap <= 0 || lateHeap > earlyHeap+mostGrowth || lateGoroutines > earlyGoroutines+mostMoreGoroutines {
 		in.t.Error("memory is not flat")
 	}

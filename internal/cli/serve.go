@@ -40,11 +40,11 @@ func (a *app) serveCommand() *cobra.Command {
   /healthz      200 while the process is sound
   /readyz       200 once the first check has ended, whatever its result
 
-After a check that fails or cannot read everything, the last good result stays, and all three say that it is stale.
+After a check that fails or cannot read everything, the last good result stays, and is marked as stale.
 There is no login, so the report is on loopback unless --listen says otherwise.
 
 Exit status: 0 a signal has stopped it; 2 it could not start.` + inputHelp + `
-In a pod with no kubeconfig, it is the pod's own cluster, read with its service account.`,
+In a pod with no kubeconfig, serve reads that pod's cluster with its service account.`,
 		Example:           a.examples("serve --demo", "serve --interval 1m --baseline known.json", "serve --metrics-listen :9090"),
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -14,7 +14,6 @@ import (
 // Served is a check, rendered once for many requests. It holds nothing of the model. How stale it is changes from
 // one request to the next, so each document is cut where that goes in.
 type Served struct {
-	at      time.Time
 	partial bool
 	// The page is beforeTitle, beforeBanner and afterBanner.
 	beforeTitle, beforeBanner, afterBanner []byte
@@ -23,8 +22,8 @@ type Served struct {
 	metrics []byte
 }
 
-// Serve renders narrated reports that were made at a time. At most mostSeries findings get series of their own.
-func Serve(reports []*check.Report, style Style, at time.Time, mostSeries int) (*Served, error) {
+// Serve renders narrated reports. At most mostSeries findings get series of their own.
+func Serve(reports []*check.Report, style Style, mostSeries int) (*Served, error) {
 	const title, answer = "<title>", `<section id="answer" aria-labelledby="headline">`
 	d := checkDocument(reports)
 	var page, text bytes.Buffer
@@ -36,7 +35,7 @@ func Serve(reports []*check.Report, style Style, at time.Time, mostSeries int) (
 	// Whatever comes from the input is escaped, so these are the template's own.
 	first, second := bytes.Index(whole, []byte(title))+len(title), bytes.Index(whole, []byte(answer))+len(answer)
 	return &Served{
-		at: at, partial: len(d.unreadable()) > 0, beforeTitle: whole[:first], beforeBanner: whole[first:second], afterBanner: whole[second:],
+		partial: len(d.unreadable()) > 0, beforeTitle: whole[:first], beforeBanner: whole[first:second], afterBanner: whole[second:],
 		fields: bytes.Clone(text.Bytes()[1:]), metrics: []byte(d.boundedMetrics(mostSeries)),
 	}, nil
 }
@@ -67,7 +66,7 @@ func (w *Watch) WritePage(out io.Writer) error {
 	if s := w.Shown; s != nil {
 		return writeAll(out, s.beforeTitle, []byte(title), s.beforeBanner, []byte(banner), s.afterBanner)
 	}
-	css := joinAssets("css/base.css", "css/parts.css")
+	css := joinAssets("css/base.css", "css/parts.css", "css/answer.css")
 	return writeText(out, strings.NewReplacer("{{policy}}", escaped(contentPolicy(css, "")), "{{css}}", css, "{{banner}}", banner).Replace(joinAssets("waiting.html")))
 }
 
@@ -114,7 +113,7 @@ func (w *Watch) WriteJSON(out io.Writer) error {
 		head.SchemaVersion = SchemaVersion
 		return JSON(out, head)
 	}
-	head.Status.ResultAt = timeJSON(w.Shown.at)
+	head.Status.ResultAt = timeJSON(w.ShownAt)
 	var text bytes.Buffer
 	if err := JSON(&text, head); err != nil {
 		return err

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
@@ -21,7 +20,7 @@ func TestServedDocumentsAreThoseOfCheck(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		r := hostileReport(base, random)
 		r.Findings[0].Name = `<title><section id="answer" aria-labelledby="headline">`
-		served := must(Serve([]*check.Report{r}, Style{Program: "squall", Dir: "/repo"}, time.Now(), 1000))(t)
+		served := must(Serve([]*check.Report{r}, Style{Program: "squall", Dir: "/repo"}, 1000))(t)
 		w := Watch{Staleness: StaleFailed, Shown: served, Latest: Attempt{Ending: EndedFailed, Failure: hostileName(random) + "</p>"}, Version: hostileName(random)}
 		var page, text, metrics strings.Builder
 		if w.WritePage(&page) != nil || w.WriteJSON(&text) != nil || w.WriteMetrics(&metrics) != nil {
@@ -101,7 +100,7 @@ func TestHostileFleetInEveryFormat(t *testing.T) {
 			r.Environment = r.Context
 			fleet, findings = append(fleet, check.Member{Context: r.Context, Report: r}), findings+len(r.Findings)
 		}
-		outputs := map[string]string{}
+		outputs, steps := map[string]string{}, 0
 		for _, format := range Formats() {
 			var out strings.Builder
 			if err := Fleet(&out, format, fleet, Style{FailOn: finding.High}); err != nil {
@@ -115,6 +114,15 @@ func TestHostileFleetInEveryFormat(t *testing.T) {
 		}
 		if *parseSARIF(t, outputs["sarif"]).Invocations[0].ExecutionSuccessful || parseJUnit(t, outputs["junit"]).Errors != len(fleet) {
 			t.Error("SARIF or JUnit misses what was not read")
+		}
+		for _, f := range fleetDocument(fleet).Findings {
+			steps += len(f.Steps)
+			if slices.ContainsFunc(f.Steps, func(step string) bool { return !strings.HasSuffix(step, " --context="+shellWord(f.Environment)) }) {
+				t.Errorf("the steps %q do not name the context %q", f.Steps, f.Environment)
+			}
+		}
+		if steps == 0 {
+			t.Error("the demo has no finding with steps")
 		}
 		// The table is squall's own markup. A cell that held a bar or a new line would change the count.
 		head, rest, _ := strings.Cut(outputs["markdown"], "\n\n")

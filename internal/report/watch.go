@@ -44,7 +44,8 @@ type Attempt struct {
 type Watch struct {
 	Staleness Staleness
 	// Shown is nil until a check has given a result.
-	Shown *Served
+	Shown   *Served
+	ShownAt time.Time
 	// PartialLink leads to a partial result that is newer than Shown, or is "".
 	PartialLink string
 	// Latest is zero until the first check has ended, and LastSuccess until one was complete.
@@ -63,7 +64,7 @@ func (w *Watch) Sentence() string {
 	var why string
 	switch w.Staleness {
 	case Fresh:
-		return "Checked at " + moment(w.Shown.at) + ", and every " + span(max(w.Interval, time.Second)) + ". Reload for the latest."
+		return "Checked at " + moment(w.ShownAt) + ", and every " + span(max(w.Interval, time.Second)) + ". Reload for the latest."
 	case StaleStarting:
 		return "The first check has not ended yet."
 	case StaleOverdue:
@@ -75,11 +76,11 @@ func (w *Watch) Sentence() string {
 	}
 	switch {
 	case w.Shown == nil:
-		return why + " There is no result yet."
+		return why + " No check has given a result."
 	case w.Shown.partial:
-		return why + " This is the partial result of " + moment(w.Shown.at) + ", so findings may be missing."
+		return why + " This is the partial result of " + moment(w.ShownAt) + ", so findings may be missing."
 	}
-	return why + " This is the last complete result, of " + moment(w.Shown.at) + "."
+	return why + " This is the last complete result, of " + moment(w.ShownAt) + "."
 }
 
 // Causes has a line for each thing that went wrong.

@@ -128,6 +128,6 @@ func (c *checker) checkOnce(ctx context.Context) (result outcome) {
 			}
 		}
 	}
-	result.served, result.err = report.Serve(reports, c.Style, time.Now(), c.MostSeries)
+	result.served, result.err = report.Serve(reports, c.Style, c.MostSeries)
 	return result
 }

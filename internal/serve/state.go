@@ -19,8 +19,8 @@ type state struct {
 	latest report.Attempt
 	counts map[report.Ending]int
 	// complete is the last result that read everything, and partial the last that did not, if that is newer.
-	complete, partial *report.Served
-	lastSuccess       time.Time
+	complete, partial        *report.Served
+	lastSuccess, lastPartial time.Time
 }
 
 func newState(options *Options) *state {
@@ -38,7 +38,7 @@ func (s *state) record(attempt report.Attempt, result *report.Served) {
 		// Ages go by the wall clock, as the monotonic one stands still while a machine sleeps.
 		s.complete, s.partial, s.lastSuccess = result, nil, attempt.EndedAt.Round(0)
 	case report.EndedPartial:
-		s.partial = result
+		s.partial, s.lastPartial = result, attempt.EndedAt
 	}
 }
 
@@ -47,11 +47,11 @@ func (s *state) watch(now time.Time, preferPartial bool) *report.Watch {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	w := &report.Watch{
-		Shown: s.complete, Latest: s.latest, LastSuccess: s.lastSuccess, Interval: s.interval, Version: s.version,
+		Shown: s.complete, ShownAt: s.lastSuccess, Latest: s.latest, LastSuccess: s.lastSuccess, Interval: s.interval, Version: s.version,
 		OK: s.counts[report.EndedOK], Partial: s.counts[report.EndedPartial], Failed: s.counts[report.EndedFailed],
 	}
 	if s.partial != nil && (s.complete == nil || preferPartial) {
-		w.Shown = s.partial
+		w.Shown, w.ShownAt = s.partial, s.lastPartial
 	} else if s.partial != nil {
 		w.PartialLink = "?" + partialQuery
 	}
