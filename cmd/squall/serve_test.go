@@ -154,7 +154,7 @@ func TestServeReadsItsFilesAnew(t *testing.T) {
 		t.Errorf("with the file whole:\n%s", metrics)
 	}
 
-	replaceFile(t, config, "waviers: []")
+	replaceFile(t, config, "unknown: []")
 	s.awaitStale(true)
 	replaceFile(t, config, "waivers: [{rule: single-replica, name: new, reason: it may stop}]")
 	if metrics := s.awaitStale(false); metrics.finds("new") || metrics.value("squall_findings_waived") != 1 {

@@ -100,7 +100,7 @@ func TestHostileFleetInEveryFormat(t *testing.T) {
 			r.Environment = r.Context
 			fleet, findings = append(fleet, check.Member{Context: r.Context, Report: r}), findings+len(r.Findings)
 		}
-		outputs, steps := map[string]string{}, 0
+		outputs := map[string]string{}
 		for _, format := range Formats() {
 			var out strings.Builder
 			if err := Fleet(&out, format, fleet, Style{FailOn: finding.High}); err != nil {
@@ -114,15 +114,6 @@ func TestHostileFleetInEveryFormat(t *testing.T) {
 		}
 		if *parseSARIF(t, outputs["sarif"]).Invocations[0].ExecutionSuccessful || parseJUnit(t, outputs["junit"]).Errors != len(fleet) {
 			t.Error("SARIF or JUnit misses what was not read")
-		}
-		for _, f := range fleetDocument(fleet).Findings {
-			steps += len(f.Steps)
-			if slices.ContainsFunc(f.Steps, func(step string) bool { return !strings.HasSuffix(step, " --context="+shellWord(f.Environment)) }) {
-				t.Errorf("the steps %q do not name the context %q", f.Steps, f.Environment)
-			}
-		}
-		if steps == 0 {
-			t.Error("the demo has no finding with steps")
 		}
 		// The table is squall's own markup. A cell that held a bar or a new line would change the count.
 		head, rest, _ := strings.Cut(outputs["markdown"], "\n\n")

@@ -165,7 +165,8 @@ func TestPanicFailsOneCheck(t *testing.T) {
 		"in a worker": func(ctx context.Context) ([]*check.Report, error) {
 			workers, _ := check.NewWorkers(ctx, -1)
 			workers.Go(func() error { panic("hunter2") })
-			return nil, workers.Wait()
+			_ = workers.Wait() // it panics
+			return good(ctx)
 		},
 	} {
 		running(t, good, func(r *rig) {
