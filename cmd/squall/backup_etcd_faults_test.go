@@ -91,8 +91,8 @@ func TestEtcdFailedSaveChangesNoDirectory(t *testing.T) {
 			u.expect(cmd, output, -1)
 		}
 	}
-	if len(u.snapshots("out")) != 2 {
-		t.Errorf("after a kill: %v", u.snapshots("out"))
+	if len(u.snapshots()) != 2 {
+		t.Errorf("after a kill: %v", u.snapshots())
 	}
 	u.run("save out --endpoints "+bad["broke off"]+","+good, 0, "skipped "+bad["broke off"], "Cleared what 1 killed save had left")
 	if len(u.files("out")) != len(before)+1 {
@@ -168,12 +168,12 @@ func TestEtcdKeepAndOverwrite(t *testing.T) {
 	u.run("save out/by-hand.db"+theirs, 2, "another cluster")
 	u.run("save out/by-hand.db --keep 1"+ours, 2, "--keep needs a directory")
 	u.run("save out"+ours, 0)
-	other, verified := u.snapshots("out")[0], u.snapshots("out")[1]
+	other, verified := u.snapshots()[0], u.snapshots()[1]
 	u.run("verify "+verified, 0)
 	u.run("save out"+ours, 0)
 	u.run("save out --keep 1"+ours, 0, "Pruned 1 snapshot", "Kept "+filepath.Base(verified))
 	u.run("save out --keep 1"+wiped, 0, "has etcd lost data?")
-	if left := u.snapshots("out"); len(left) != 4 || left[0] != other || left[1] != verified || len(u.files("out")) != 6 {
+	if left := u.snapshots(); len(left) != 4 || left[0] != other || left[1] != verified || len(u.files("out")) != 6 {
 		t.Errorf("left %v", left)
 	}
 	for name := range u.files("out") {
@@ -185,8 +185,8 @@ func TestEtcdKeepAndOverwrite(t *testing.T) {
 
 	// With no telling which snapshot has verified, none may go.
 	u.ok(os.WriteFile(filepath.Join(u.dir, "out", ".squall-etcd-record.json"), []byte(`{"kind":"EtcdBackupRecord","version":2}`), 0o600))
-	if u.run("save out --keep 1"+ours, 2, "was saved, but pruning stopped", "format version 2"); len(u.snapshots("out")) != 5 {
-		t.Errorf("left %v", u.snapshots("out"))
+	if u.run("save out --keep 1"+ours, 2, "was saved, but pruning stopped", "format version 2"); len(u.snapshots()) != 5 {
+		t.Errorf("left %v", u.snapshots())
 	}
 }
 
@@ -212,7 +212,7 @@ func TestEtcdVerifyFallsBackAndCleansUp(t *testing.T) {
 		}
 	}
 	u.run("save out/", 0)
-	older, newest := u.snapshots("out")[0], u.snapshots("out")[1]
+	older, newest := u.snapshots()[0], u.snapshots()[1]
 	u.ok(os.Truncate(newest, 9000))
 	cmd, output := u.command("kubectl-squall", "backup", "etcd", "verify", "out", "--rpo", "1d")
 	text := u.expect(cmd, output, 1, "Damaged  out/"+filepath.Base(newest), "cut short", "Restores out/"+filepath.Base(older), "--bump-revision 1000000000 --mark-compacted")

@@ -105,8 +105,9 @@ func (u *etcdUser) files(dir string) map[string][sha256.Size]byte {
 	return files
 }
 
-func (u *etcdUser) snapshots(dir string) (paths []string) {
-	paths, _ = filepath.Glob(filepath.Join(u.dir, dir, "squall-etcd-*.db"))
+// snapshots lists those in the directory out.
+func (u *etcdUser) snapshots() (paths []string) {
+	paths, _ = filepath.Glob(filepath.Join(u.dir, "out", "squall-etcd-*.db"))
 	return paths
 }
 
