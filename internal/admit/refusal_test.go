@@ -124,3 +124,17 @@ func TestNamespaceOfWhatNamesNone(t *testing.T) {
 		expect(t, kind.String()+" listed", set.Coverage().Listed(kind), false)
 	}
 }
+
+func TestWhatAsksForTooMuchIsRefused(t *testing.T) {
+	claims := strings.Repeat("{metadata: {name: data}, spec: "+claimSpec+"},", 6)
+	for cause, documents := range map[string][]string{
+		"its 600000 claims": {workload("StatefulSet", "db", "replicas: 100000, volumeClaimTemplates: ["+claims+"],", "")},
+		"its 500001 pods":   {workload("Deployment", "web", "replicas: 500001,", "")},
+	} {
+		set := madeUp(t, 1)
+		rollouts := read(t, documents...).Apply(set)
+		if problems := set.Coverage().Problems(); len(rollouts) > 0 || len(problems) != 1 || !strings.Contains(problems[0].Cause, cause) {
+			t.Errorf("%d rollouts and problems %v, want %q", len(rollouts), problems, cause)
+		}
+	}
+}

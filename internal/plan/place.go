@@ -48,6 +48,8 @@ type placer struct {
 	// holders has the node of each volume that only one can mount.
 	holders  map[cluster.VolumeID]cluster.NodeID
 	stranded []Stranded
+	// onNode and inZone are where worst counts siblings.
+	onNode, inZone []int
 }
 
 func newPlacer(draft *cluster.Cluster, set *object.Set, storage *storage, needs *needs, focus []cluster.NodeID) *placer {
@@ -55,6 +57,7 @@ func newPlacer(draft *cluster.Cluster, set *object.Set, storage *storage, needs 
 		draft: draft, set: set, state: sched.NewState(draft), storage: storage, needs: needs, focus: cluster.NewNodeSet(len(draft.Nodes)),
 		ids: make(map[object.Key]cluster.PodID, len(draft.Pods)), nodeIDs: map[string]cluster.NodeID{}, holders: map[cluster.VolumeID]cluster.NodeID{},
 	}
+	p.onNode, p.inZone = make([]int, len(draft.Nodes)), make([]int, len(draft.Zones))
 	for id := range draft.Pods {
 		p.ids[object.Key{Namespace: draft.Pods[id].Class.Namespace, Name: draft.Pods[id].Name}] = cluster.PodID(id)
 	}
@@ -266,19 +269,21 @@ func noLooser(old, next *object.Pod) bool {
 // worst prefers a target, then the node with the most siblings, then the zone with the most.
 func (p *placer) worst(nodes, siblings []cluster.NodeID) cluster.NodeID {
 	const recent = 64 // enough to tell where the pile is, and keeps a large workload linear
+	siblings = siblings[max(len(siblings)-recent, 0):]
+	for _, other := range siblings {
+		p.onNode[other]++
+		p.inZone[p.draft.Nodes[other].Zone]++
+	}
+	defer func() {
+		for _, other := range siblings {
+			p.onNode[other], p.inZone[p.draft.Nodes[other].Zone] = 0, 0
+		}
+	}()
 	best, top := nodes[0], -1
 	for _, n := range nodes {
-		score := 0
+		score := recent*p.onNode[n] + p.inZone[p.draft.Nodes[n].Zone]
 		if p.focus.Has(n) {
-			score = 1 << 20
-		}
-		for _, other := range siblings[max(len(siblings)-recent, 0):] {
-			if other == n {
-				score += recent
-			}
-			if p.draft.Nodes[other].Zone == p.draft.Nodes[n].Zone {
-				score++
-			}
+			score += 1 << 20
 		}
 		if score > top {
 			best, top = n, score

@@ -80,6 +80,7 @@ func allowedNodes(draft *cluster.Cluster) map[object.Key]cluster.NodeSet {
 	allowed := make(map[object.Key]cluster.NodeSet, len(draft.Pods))
 	for i := range draft.Workloads {
 		nodes := cluster.NewNodeSet(len(draft.Nodes))
+		var added *cluster.Class
 		for _, id := range draft.Workloads[i].Pods {
 			pod := &draft.Pods[id]
 			allowed[object.Key{Namespace: pod.Class.Namespace, Name: pod.Name}] = nodes
@@ -87,6 +88,10 @@ func allowedNodes(draft *cluster.Cluster) map[object.Key]cluster.NodeSet {
 				nodes.Add(pod.Pin)
 				continue
 			}
+			if pod.Class == added {
+				continue
+			}
+			added = pod.Class
 			for n := range pod.Class.Selected.All() {
 				if int(n) < draft.NodeCount && pod.Class.Reachable.Has(n) {
 					nodes.Add(n)

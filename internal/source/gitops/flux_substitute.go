@@ -155,14 +155,22 @@ func (v variables) apply(ctx context.Context, obj render.Object) (dump.File, err
 	return evaluate(false)
 }
 
+// replacesAll matches ${NAME//old/new}, which can make each byte of a value as long as the rest of the expression.
+var replacesAll = regexp.MustCompile(`\$\{(\w+)//([^$}]*)(\$)?`)
+
 func substituted(text []byte, origin object.Origin, valueOf func(name string) string) (dump.File, error) {
-	made := 0
+	made, growth, nested := 0, map[string]int{}, map[string]bool{}
+	for _, match := range replacesAll.FindAllStringSubmatch(string(text), -1) {
+		growth[match[1]], nested[match[1]] = max(growth[match[1]], len(match[2])), nested[match[1]] || match[3] != ""
+	}
 	result, err := envsubst.Eval(string(text), func(name string) (string, bool) {
-		if made > dump.MaxObjectBytes {
+		value, factor := valueOf(name), 1+growth[name]
+		if nested[name] {
+			factor += made // the variables within it have been looked up already
+		}
+		if made = min(made+len(value)*factor, dump.MaxObjectBytes+1); made > dump.MaxObjectBytes {
 			return "", true
 		}
-		value := valueOf(name)
-		made += len(value)
 		return value, true
 	})
 	switch {

@@ -2,7 +2,7 @@ package helm
 
 import "time"
 
-// docs/helm.md states these.
+// docs/inputs.md states these.
 const (
 	mebibyte = 1 << 20
 

@@ -18,8 +18,8 @@ import (
 
 const (
 	maxLineBytes = 1 << 20
-	// maxSamples counts only the series that squall reads.
-	maxSamples = 1_000_000
+	// These count only the series that squall reads.
+	maxSamples, maxScrapes = 1_000_000, 50_000
 )
 
 // text is what one source held. Its processes are named only if they have an instance label, and nothing has a Source yet.
@@ -44,7 +44,7 @@ func parse(ctx context.Context, content io.Reader, taken time.Time, describe fun
 	samples, found := newSampleParser(), newScrapes(taken)
 	var number, firstBad, bad int
 	var err error
-	for err == nil && ctx.Err() == nil && found.samples <= maxSamples {
+	for err == nil && ctx.Err() == nil && !found.overfull() {
 		var line []byte
 		number++
 		// A line that an error cut short is dropped, as a part of a number is another number.
@@ -74,10 +74,10 @@ func parse(ctx context.Context, content io.Reader, taken time.Time, describe fun
 		t.report(firstBad, fmt.Sprintf("%d lines, from this one on, are not Prometheus samples, and were left out", bad))
 	}
 	switch {
-	case found.samples > maxSamples:
+	case found.overfull():
 		// Part of a histogram would mislead.
 		t = text{}
-		t.report(number, fmt.Sprintf("it has more than %d samples of the series that squall reads", maxSamples))
+		t.report(number, fmt.Sprintf("it has more than %d samples of the series that squall reads, or more than %d scrapes", maxSamples, maxScrapes))
 	case errors.Is(err, bufio.ErrBufferFull):
 		t.report(number, fmt.Sprintf("this line is over %d bytes long, so the rest was not read", maxLineBytes))
 	case err != nil && !errors.Is(err, io.EOF):

@@ -57,6 +57,8 @@ func newScrapes(taken time.Time) *scrapes {
 	return &scrapes{taken: taken, latest: map[process]*scrape{}}
 }
 
+func (c *scrapes) overfull() bool { return c.samples > maxSamples || len(c.all) > maxScrapes }
+
 // add files a sample. It returns false for a bucket with no usable bound.
 func (c *scrapes) add(s sample) bool {
 	role := roleOf(s.series)
