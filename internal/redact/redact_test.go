@@ -65,6 +65,7 @@ func TestAGeneratedSecretIsHiddenWhereverItStands(t *testing.T) {
 // A snapshot of a snapshot must be the same bytes.
 func FuzzOptionFile(f *testing.F) {
 	f.Add("loose=1\n[mysqld]\r\nmax-connections = '5' # why\nskip_name_resolve\npassword=x\n!include /etc/a\n")
+	f.Add("9=\r\"")
 	f.Fuzz(func(t *testing.T, text string) {
 		if once := redact.OptionFile(text); redact.OptionFile(once) != once {
 			t.Errorf("%q becomes %q, and then %q", text, once, redact.OptionFile(once))

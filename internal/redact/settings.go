@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Setting names a line of an option file, such as MySQL's.
@@ -21,11 +22,13 @@ func Settings(text string) map[Setting]string {
 			section = strings.Trim(line, "[] ")
 		default:
 			name, value, _ := strings.Cut(line, "=")
-			settings[Setting{section, strings.ReplaceAll(strings.TrimSpace(name), "-", "_")}] = strings.Trim(value, " \t\"'")
+			settings[Setting{section, strings.ReplaceAll(strings.TrimSpace(name), "-", "_")}] = strings.TrimFunc(value, isPadding)
 		}
 	}
 	return settings
 }
+
+func isPadding(r rune) bool { return unicode.IsSpace(r) || r == '"' || r == '\'' }
 
 // OptionFile returns the settings of an option file in order, with no comments and nothing that may be secret.
 func OptionFile(text string) string {
