@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -40,9 +38,13 @@ func BenchmarkEtcdSave(b *testing.B) {
 		began := time.Now()
 		cmd, output := u.command("squall", append([]string{"backup", "etcd"}, args...)...)
 		u.ok(cmd.Start())
-		peak := make(chan float64)
-		go func() { peak <- peakMiB(cmd.Process.Pid) }()
+		ended, peak := make(chan error), make(chan float64)
+		go func() {
+			most, _ := watchPeak(cmd.Process.Pid, ended)
+			peak <- most
+		}()
 		u.expect(cmd, output, 0)
+		close(ended)
 		times[name] += time.Since(began)
 		peaks[name] = max(peaks[name], <-peak)
 	}
@@ -66,17 +68,4 @@ func BenchmarkEtcdSave(b *testing.B) {
 		b.ReportMetric(peaks[name], name+"-peak-MiB")
 	}
 	b.ReportMetric(0, "ns/op")
-}
-
-// peakMiB follows a process's high-water mark until it ends. Its resource usage would start at its parent's peak.
-func peakMiB(pid int) (peak float64) {
-	for ; ; time.Sleep(20 * time.Millisecond) {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		_, rest, running := strings.Cut(string(status), "VmHWM:")
-		if !running {
-			return peak
-		}
-		kib, _ := strconv.ParseFloat(strings.Fields(rest)[0], 64)
-		peak = kib / 1024
-	}
 }
