@@ -15,7 +15,7 @@ import (
 )
 
 // filler sets the fields of an object by reflection, so that tests cover fields that Kubernetes adds later.
-// Each string is "@" and the path of its field.
+// Each string is "~" and the path of its field: a mark that no trim takes for part of a login.
 type filler struct {
 	// choose returns a number below n. The highest fills a field, and 0 leaves it out.
 	choose func(n int) int
@@ -88,7 +88,7 @@ func (f filler) fillByKind(v reflect.Value, path string) {
 			v.SetMapIndex(reflect.ValueOf("key").Convert(v.Type().Key()), value)
 		}
 	case v.Kind() == reflect.String:
-		v.SetString("@" + path)
+		v.SetString("~" + path)
 	case v.Kind() == reflect.Bool:
 		v.SetBool(true)
 	case v.CanInt():

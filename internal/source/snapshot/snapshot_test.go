@@ -107,7 +107,7 @@ func TestOnlyReviewedFieldsAreKept(t *testing.T) {
 	shared := strings.NewReplacer("Pod.spec.", "PodSpec.")
 	prefixes := regexp.MustCompile(`^\w+\.(?:(?:spec\.jobTemplate\.)?spec\.template\.(spec)|(metadata))\.`)
 	var kept []string
-	for _, match := range regexp.MustCompile(`"@([^"]+)"`).FindAllSubmatch(written(t, s), -1) {
+	for _, match := range regexp.MustCompile(`"~([^"]+)"`).FindAllSubmatch(written(t, s), -1) {
 		field := prefixes.ReplaceAllString(string(match[1]), "Pod.$1$2.")
 		kept = append(kept, strings.TrimPrefix(shared.Replace(field), "Pod.")+"\n")
 	}
