@@ -158,13 +158,15 @@ func (f *fold) addOwn(scenario *Scenario, o outcomes, own *sim.Impact) {
 		f.shortInDrain[id] = scenario.Nodes[0]
 	}
 	var counted []finding.Rule
+	impact := cmp.Or(o.real.Impact(id), own)
+	inLoop := slices.ContainsFunc(impact.Causes, func(c sim.Cause) bool { return c.Detail == sim.InLoop })
 	for i := range own.Causes {
 		cause := &own.Causes[i]
 		severity := judge(f.c, scenario, own, cause)
 		if severity == 0 {
 			continue
 		}
-		found := f.about(id, scenario, cmp.Or(o.real.Impact(id), own), cause, severity)
+		found := f.about(id, scenario, impact, cause, severity)
 		found.Own, found.Shortfalls = own, o.alone.Shortfalls
 		if target := f.targets[id]; target != cluster.Never && stops(own, cause) && own.Data == sim.DataKept && !sim.Longer(downtime(found.Impact), target) {
 			found.Severity, found.Target = finding.Low, target
@@ -172,14 +174,15 @@ func (f *fold) addOwn(scenario *Scenario, o outcomes, own *sim.Impact) {
 		if scenario.single() && (stops(own, cause) || cause.Rule == finding.TrafficGap || w.ServesInPart && own.After < own.Before && cause.Rule != finding.DrainBlocked) {
 			found.Outages = outagesOf(w, o.real)
 			// Where it stays down only for want of itself, that is the finding that says so.
-			if !slices.ContainsFunc(found.Impact.Causes, func(c sim.Cause) bool { return c.Detail == sim.InLoop }) {
+			if !inLoop {
 				found.Severity = max(found.Severity, weigh(f.c, found.Outages))
 			}
 		}
 		if slices.Contains(counted, cause.Rule) {
 			found.Scenarios = 0
+		} else {
+			counted = append(counted, cause.Rule)
 		}
-		counted = append(counted, cause.Rule)
 		f.offer(found)
 	}
 }
