@@ -101,24 +101,21 @@ func (a *app) readAny(ctx context.Context, in *input, sink object.Sink, readLive
 
 func (in *input) noPods(problems []object.Problem) error {
 	lines := []string{"no Pods were read, so there is nothing to judge"}
-	hint := "a snapshot is of a running cluster; `check -f` takes manifests as they are"
 	if len(in.files) == 0 {
 		problems = slices.DeleteFunc(problems, func(p object.Problem) bool { return p.Affects != object.Pods.String() })
-		hint = "if your rights cover one namespace, name it with -n"
 	} else if len(problems) == 0 {
-		lines[0] = "no Pods in " + strings.Join(in.files, ", ") + ", so there is nothing to judge"
+		lines = []string{"no Pods in " + strings.Join(in.files, ", ") + ", so there is nothing to judge", "a snapshot is of a running cluster; `check -f` takes manifests as they are"}
 	}
-	lines = append(lines, problemLines(problems)...)
-	if len(problems) == 0 || len(in.files) == 0 {
-		lines = append(lines, hint)
-	}
-	return errors.New(strings.Join(lines, "\n"))
+	return errors.New(strings.Join(append(lines, problemLines(problems)...), "\n"))
 }
 
 func problemLines(problems []object.Problem) (lines []string) {
 	const mostShown = 20
 	for _, problem := range problems[:min(len(problems), mostShown)] {
 		lines = append(lines, problem.Where()+": "+problem.Cause)
+	}
+	if slices.ContainsFunc(problems, func(p object.Problem) bool { return p.Cause == live.Forbidden }) {
+		lines = append(lines, "if your rights cover one namespace, name it with -n")
 	}
 	return lines
 }

@@ -53,7 +53,7 @@ func (a *app) readWhole(ctx context.Context, in *input, repository *repositoryIn
 	if cluster.Empty() {
 		lines := []string{"nothing could be read from " + strings.Join(in.files, ", ")}
 		if len(in.files) == 0 {
-			lines = []string{"nothing could be read from the cluster", "if your rights cover one namespace, name it with -n"}
+			lines = []string{"nothing could be read from the cluster"}
 		}
 		return nil, errors.New(strings.Join(append(lines, problemLines(cluster.Coverage().Problems())...), "\n"))
 	}

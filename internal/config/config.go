@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/squall-k8s/squall/internal/declared"
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 const (
@@ -36,7 +37,7 @@ func Load(path string) (declared.Settings, error) {
 	if optional && errors.Is(err, fs.ErrNotExist) {
 		return declared.Settings{}, nil
 	} else if err != nil {
-		return declared.Settings{}, fmt.Errorf("read config: %w", err)
+		return declared.Settings{}, fmt.Errorf("config %s: %w", path, userfile.Cause(err))
 	}
 	settings, err := parse(text, filesIn(filepath.Dir(path)))
 	if err != nil {
@@ -90,7 +91,7 @@ func filesIn(dir string) fileReader {
 		}
 		// Nobody asked for a pipe or a terminal here, and opening one can wait for ever.
 		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-			return nil, fmt.Errorf("%s is not a regular file", name)
+			return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("it is not a regular file")}
 		}
 		return readUpTo(name, limit)
 	}

@@ -103,7 +103,7 @@ func isBusy(code int) bool {
 func describe(err error) string {
 	switch {
 	case apierrors.IsForbidden(err):
-		return "forbidden to list"
+		return Forbidden
 	case apierrors.IsNotFound(err):
 		return "not served by this cluster"
 	}
@@ -134,3 +134,6 @@ func causeOf(err error) error {
 }
 
 func timedOut(err error) bool { return errors.Is(err, errSilent) || utilnet.IsTimeout(err) }
+
+// Forbidden is the cause of a problem with a list that the user has no right to.
+const Forbidden = "forbidden to list"

@@ -2,9 +2,7 @@ package tree
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +12,7 @@ import (
 	"github.com/squall-k8s/squall/internal/source/gitops"
 	"github.com/squall-k8s/squall/internal/source/kustomize"
 	"github.com/squall-k8s/squall/internal/source/render"
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 func errNoManifests(given string) error {
@@ -27,8 +26,8 @@ func errSaved(given string) error {
 // survey finds all that could be a root.
 func (r *repositoryReading) survey(given string) error {
 	info, err := os.Stat(given)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("read %s: %w", given, failure.Err)
+	if err != nil {
+		return userfile.Unreadable(given, err)
 	}
 	if r.in, err = newInput(given, info.IsDir()); err != nil {
 		return fmt.Errorf("read %s: %w", given, err)

@@ -2,9 +2,7 @@ package tree
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -12,6 +10,7 @@ import (
 	"github.com/squall-k8s/squall/internal/source/helm"
 	"github.com/squall-k8s/squall/internal/source/kustomize"
 	"github.com/squall-k8s/squall/internal/source/render"
+	"github.com/squall-k8s/squall/internal/userfile"
 )
 
 // A file past these sizes is streamed with no look at it first, as it would be read twice if it is a saved cluster.
@@ -43,8 +42,8 @@ func (r *reading) add(given string, hasCompany bool) error {
 		r.addFile(in)
 		return err
 	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("read %s: %w", given, failure.Err)
+	if err != nil {
+		return userfile.Unreadable(given, err)
 	}
 	in, err := newInput(given, info.IsDir())
 	if err != nil {
