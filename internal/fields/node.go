@@ -1,11 +1,9 @@
 package fields
 
 import (
-	"bytes"
-	"errors"
-	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -14,11 +12,17 @@ import (
 type node struct {
 	kind jsontext.Kind
 	// text is that of a string, a number or a boolean.
-	text    string
-	members map[string]*node
+	text string
+	// members are in order of name.
+	members []member
 	items   []*node
 	// keyed is made when a set of managed fields is first asked for a list's item.
 	keyed *keyedItems
+}
+
+type member struct {
+	name string
+	*node
 }
 
 const (
@@ -26,62 +30,18 @@ const (
 	listKind   jsontext.Kind = '['
 	stringKind jsontext.Kind = '"'
 	numberKind jsontext.Kind = '0'
-
-	// maxDepth is that of a manifest.
-	maxDepth = 500
 )
-
-var errTooDeep = errors.New("it is nested too deep")
-
-func parse(text []byte) (*node, error) {
-	if len(text) == 0 {
-		return nil, nil
-	}
-	return readNode(jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)))
-}
-
-func readNode(d *jsontext.Decoder) (*node, error) {
-	token, err := d.ReadToken()
-	if err != nil || token.Kind() == 'n' {
-		return nil, err
-	}
-	n := &node{kind: token.Kind()}
-	switch {
-	case n.kind != objectKind && n.kind != listKind:
-		n.text = token.String()
-		return n, nil
-	case d.StackDepth() > maxDepth:
-		return nil, errTooDeep
-	case n.kind == objectKind:
-		n.members = map[string]*node{}
-	}
-	for next := d.PeekKind(); next != '}' && next != ']'; next = d.PeekKind() {
-		name := ""
-		if n.kind == objectKind {
-			if token, err = d.ReadToken(); err != nil {
-				return nil, err
-			}
-			name = token.String()
-		}
-		switch member, err := readNode(d); {
-		case err != nil:
-			return nil, err
-		case n.kind == listKind:
-			n.items = append(n.items, member)
-		case member != nil:
-			n.members[name] = member
-		}
-	}
-	_, err = d.ReadToken()
-	return n, err
-}
 
 func (n *node) get(keys ...string) *node {
 	for _, key := range keys {
 		if n == nil {
 			return nil
 		}
-		n = n.members[key]
+		i, found := slices.BinarySearchFunc(n.members, key, func(m member, key string) int { return strings.Compare(m.name, key) })
+		if !found {
+			return nil
+		}
+		n = n.members[i].node
 	}
 	return n
 }
@@ -133,7 +93,7 @@ func (n *node) equal(other *node) bool {
 		return n == other
 	}
 	return n.kind == other.kind && n.text == other.text && slices.EqualFunc(n.items, other.items, (*node).equal) &&
-		maps.EqualFunc(n.members, other.members, (*node).equal)
+		slices.EqualFunc(n.members, other.members, func(a, b member) bool { return a.name == b.name && a.equal(b.node) })
 }
 
 // appendTo writes the same bytes for nodes that are equal.
@@ -142,8 +102,8 @@ func (n *node) appendTo(text []byte) []byte {
 		return append(text, 'n')
 	}
 	text = strconv.AppendQuote(append(text, byte(n.kind)), n.text)
-	for _, key := range keysOf(n) {
-		text = n.members[key].appendTo(strconv.AppendQuote(text, key))
+	for _, m := range n.members {
+		text = m.appendTo(strconv.AppendQuote(text, m.name))
 	}
 	for _, item := range n.items {
 		text = item.appendTo(text)
@@ -155,7 +115,10 @@ func (n *node) appendTo(text []byte) []byte {
 func keysOf(objects ...*node) (keys []string) {
 	for _, n := range objects {
 		if n != nil {
-			keys = slices.AppendSeq(keys, maps.Keys(n.members))
+			keys = slices.Grow(keys, len(n.members))
+			for _, m := range n.members {
+				keys = append(keys, m.name)
+			}
 		}
 	}
 	slices.Sort(keys)

@@ -39,7 +39,7 @@ func (all claims) narrow(find func(set *node) *node) (below claims) {
 }
 
 func (all claims) member(key string) claims {
-	return all.narrow(func(set *node) *node { return set.members["f:"+key] })
+	return all.narrow(func(set *node) *node { return set.get("f:" + key) })
 }
 
 // item finds a list's item by whichever keys the API server used.
@@ -69,7 +69,7 @@ func indexItems(set *node) *keyedItems {
 		text, keyed := strings.CutPrefix(name, "k:")
 		if values, err := parse([]byte(text)); keyed && err == nil {
 			index.keys = append(index.keys, keysOf(values))
-			index.sets[signature(values, keysOf(values))] = set.members[name]
+			index.sets[signature(values, keysOf(values))] = set.get(name)
 		}
 	}
 	slices.SortFunc(index.keys, slices.Compare)

@@ -148,8 +148,8 @@ func ofOpenAPI(n *node) *shape {
 	}
 	if properties := n.get("properties"); properties != nil {
 		s.fields = map[string]field{}
-		for name, property := range properties.members {
-			s.fields[name] = field{ofOpenAPI(property), true, slices.ContainsFunc(property.get("x-kubernetes-validations").list(), forbidsChange), property.get("default")}
+		for _, property := range properties.members {
+			s.fields[property.name] = field{ofOpenAPI(property.node), true, slices.ContainsFunc(property.get("x-kubernetes-validations").list(), forbidsChange), property.get("default")}
 		}
 	}
 	return s

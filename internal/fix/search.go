@@ -54,6 +54,7 @@ func (s *search) run(ctx context.Context) (err error) {
 	}
 	for changed {
 		tried := changedBy(s.subjects)
+		s.last = nil // so that its model can be freed while the next is built
 		if s.last, changed, err = s.try(ctx, s.subjects); err != nil {
 			return err
 		} else if changed {

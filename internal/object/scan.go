@@ -109,6 +109,9 @@ func (s *scanner) value(k key, text string) role {
 	return s.line(k, text, false)
 }
 
+// A password that was pasted into a URL often brings its line break along.
+var rejoinLogins = strings.NewReplacer("\r\n@", "@", "\n@", "@")
+
 // file scans several lines. As in YAML, a line belongs to the nearest one above it that is indented less.
 func (s *scanner) file(root key, text string) {
 	type parent struct {
@@ -119,8 +122,7 @@ func (s *scanner) file(root key, text string) {
 	if root.role == secret {
 		parents[0].role = secret
 	}
-	// A password that was pasted into a URL often brings its line break along.
-	for line := range strings.Lines(strings.NewReplacer("\r\n@", "@", "\n@", "@").Replace(text)) {
+	for line := range strings.Lines(rejoinLogins.Replace(text)) {
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
 		line, isItem := strings.CutPrefix(strings.TrimSpace(line), "- ")
 		if line == "" || line[0] == '#' || strings.HasPrefix(line, "//") {

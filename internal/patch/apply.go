@@ -1,10 +1,9 @@
 package patch
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,22 +28,36 @@ func RefOf(document jsontext.Value) Ref {
 	return Ref{APIVersion: text("apiVersion"), Kind: text("kind"), Namespace: text("metadata.namespace"), Name: text("metadata.name")}
 }
 
-// child also returns the step as a JSON pointer would have it. For a missing item that is "-".
-func child(parent jsontext.Value, step Step) (found jsontext.Value, token string) {
-	if step.Equals != "" {
-		var items []jsontext.Value
-		_ = json.Unmarshal(parent, &items) // what is no list has no items
-		if i := indexOf(items, step); i >= 0 {
-			return items[i], strconv.Itoa(i)
+// child also returns the index of an item, or -1.
+func child(parent jsontext.Value, step Step) (found jsontext.Value, index int) {
+	if step.Equals == "" {
+		return member(parent, step.Key), -1
+	}
+	var items []jsontext.Value
+	_ = json.Unmarshal(parent, &items) // what is no list has no items
+	if index = indexOf(items, step); index >= 0 {
+		found = items[index]
+	}
+	return found, index
+}
+
+// member reads no further than its key. What is no mapping has no members.
+func member(parent jsontext.Value, key string) jsontext.Value {
+	d := jsontext.NewDecoder(bytes.NewBuffer(parent), jsontext.AllowDuplicateNames(true))
+	if open, err := d.ReadToken(); err != nil || open.Kind() != '{' {
+		return nil
+	}
+	for d.PeekKind() == '"' {
+		name, err := d.ReadToken()
+		wanted := err == nil && name.String() == key
+		switch value, err := d.ReadValue(); {
+		case err != nil:
+			return nil
+		case wanted && value.Kind() != 'n':
+			return value
 		}
-		return nil, "-"
 	}
-	var members mapping
-	_ = json.Unmarshal(parent, &members) // likewise
-	if found = members[step.Key]; found.Kind() == 'n' {
-		found = nil
-	}
-	return found, strings.NewReplacer("~", "~0", "/", "~1").Replace(step.Key)
+	return nil
 }
 
 func indexOf(items []jsontext.Value, step Step) int {

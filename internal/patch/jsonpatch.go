@@ -2,6 +2,7 @@ package patch
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -21,13 +22,15 @@ func JSONPatch(document jsontext.Value, ops []Op) (operations []Operation, err e
 	locate := func(path Path) (pointer string, rest Path) {
 		at := document
 		for i, step := range path {
-			var token string
-			at, token = child(at, step)
-			if pointer += "/" + token; at == nil {
+			var index int
+			at, index = child(at, step)
+			if pointer += "/" + step.token(index); at == nil {
 				return pointer, path[i:]
+			} else if step.Equals == "" {
+				continue
 			}
-			test := Operation{Op: "test", Path: pointer + "/" + step.Key, Value: Get(at, Path{{Key: step.Key}})}
-			if step.Equals != "" && !slices.ContainsFunc(operations, func(o Operation) bool { return o.Op == test.Op && o.Path == test.Path }) {
+			test := Operation{Op: "test", Path: pointer + "/" + step.Key, Value: member(at, step.Key)}
+			if !slices.ContainsFunc(operations, func(o Operation) bool { return o.Op == test.Op && o.Path == test.Path }) {
 				operations = append(operations, test)
 			}
 		}
@@ -53,4 +56,24 @@ func JSONPatch(document jsontext.Value, ops []Op) (operations []Operation, err e
 		document = next
 	}
 	return operations, nil
+}
+
+// Tokens returns those of the JSON pointer of a path in a document. That of a missing item is "-".
+func Tokens(document jsontext.Value, path Path) (tokens []string) {
+	for _, step := range path {
+		var index int
+		document, index = child(document, step)
+		tokens = append(tokens, step.token(index))
+	}
+	return tokens
+}
+
+func (s Step) token(index int) string {
+	switch {
+	case s.Equals == "":
+		return string(jsontext.Pointer("").AppendToken(s.Key)[1:])
+	case index < 0:
+		return "-"
+	}
+	return strconv.Itoa(index)
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/squall-k8s/squall/internal/drift"
 	"github.com/squall-k8s/squall/internal/fields"
 	"github.com/squall-k8s/squall/internal/object"
@@ -59,11 +61,12 @@ func removal(f *drift.Finding, added []fields.Difference) string {
 		Path  string          `json:"path"`
 		Value json.RawMessage `json:"value,omitempty"`
 	}
-	pointer := func(steps []string) (text string) {
+	pointer := func(steps []string) string {
+		var whole jsontext.Pointer
 		for _, step := range steps {
-			text += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(step)
+			whole = whole.AppendToken(step)
 		}
-		return text
+		return string(whole)
 	}
 	slices.SortFunc(added, func(a, b fields.Difference) int {
 		return slices.CompareFunc(b.InCluster, a.InCluster, func(x, y string) int { return cmp.Or(len(x)-len(y), strings.Compare(x, y)) })

@@ -1,13 +1,14 @@
 package report
 
 import (
-	"compress/gzip"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"runtime"
 	"strconv"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/squall-k8s/squall/internal/check"
 	"github.com/squall-k8s/squall/internal/cluster"

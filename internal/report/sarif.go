@@ -132,9 +132,11 @@ func sarifLocation(uri string, line int) *sarif.Location {
 	})
 }
 
-// sarifMessage keeps braces from reading as placeholders, and brackets as links.
+// sarifLiteral keeps braces from reading as placeholders, and brackets as links.
+var sarifLiteral = strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
+
 func sarifMessage(text string) *sarif.Message {
-	return sarif.NewMessage().WithText(strings.NewReplacer("{", "{{", "}", "}}", "](", "] (").Replace(Printable(text)))
+	return sarif.NewMessage().WithText(sarifLiteral.Replace(Printable(text)))
 }
 
 func (run *sarifRun) fileURI(file string) string {

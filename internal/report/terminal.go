@@ -2,11 +2,15 @@ package report
 
 import (
 	"bufio"
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/squall-k8s/squall/internal/finding"
 )
@@ -124,9 +128,9 @@ func padded(text string, to int) string { return text + strings.Repeat(" ", max(
 
 // JSON writes one indented document.
 func JSON[T any](w io.Writer, document T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
+	out := bufio.NewWriterSize(w, 64<<10)
+	encoder := jsontext.NewEncoder(out, jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  "))
+	if err := cmp.Or(json.MarshalEncode(encoder, document), out.Flush()); err != nil {
 		return fmt.Errorf("write report: %w", err)
 	}
 	return nil

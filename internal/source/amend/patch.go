@@ -3,7 +3,6 @@ package amend
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -92,7 +91,7 @@ func (p *ownPatch) add(document jsontext.Value, op patch.Op) {
 // guarded returns a JSON pointer, and has the patch test each index in it. If the base is reordered one day, the
 // build then fails and does not change the wrong item.
 func (p *ownPatch) guarded(document jsontext.Value, path patch.Path) string {
-	tokens := pointer(document, path)
+	tokens := patch.Tokens(document, path)
 	for i, step := range path {
 		if step.Equals == "" || tokens[i] == "-" {
 			continue
@@ -103,25 +102,6 @@ func (p *ownPatch) guarded(document jsontext.Value, path patch.Path) string {
 		}
 	}
 	return "/" + strings.Join(tokens, "/")
-}
-
-// pointer returns the tokens of a JSON pointer. That of a missing item is "-".
-func pointer(document jsontext.Value, path patch.Path) (tokens []string) {
-	for i, step := range path {
-		token := strings.NewReplacer("~", "~0", "/", "~1").Replace(step.Key)
-		if step.Equals != "" {
-			var items []jsontext.Value
-			_ = json.Unmarshal(patch.Get(document, path[:i]), &items) // what is no list has no items
-			token = "-"
-			if at := slices.IndexFunc(items, func(item jsontext.Value) bool {
-				return same(patch.Get(item, patch.Path{{Key: step.Key}}), marshal(step.Equals))
-			}); at >= 0 {
-				token = strconv.Itoa(at)
-			}
-		}
-		tokens = append(tokens, token)
-	}
-	return tokens
 }
 
 // marshal is for types that cannot fail.

@@ -42,7 +42,7 @@ func (p patchDocument) sets(obj *subject, op patch.Op) (patch.Op, bool) {
 		// A copy belongs with its original.
 		return op, decides || op.From != nil && patch.Get(p.document, op.From) != nil
 	}
-	tokens := pointer(obj.JSON, op.Path)
+	tokens := patch.Tokens(obj.JSON, op.Path)
 	for n := len(tokens); n > 0 && op.From == nil; n-- {
 		value := patch.Path(nil).Item("path", "/"+strings.Join(tokens[:n], "/")).Keys("value")
 		if tokens[n-1] != "-" && patch.Get(p.document, value) != nil && string(patch.Get(p.document, value[:1].Keys("op"))) != `"test"` {

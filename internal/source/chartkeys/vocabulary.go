@@ -140,11 +140,12 @@ func (v vocabulary) guessed(names []string) (keys []patch.Path) {
 	return keys
 }
 
+var unjoined = strings.NewReplacer("-", "", "_", "")
+
 // likeness counts the steps of a key that are part of an object's name, less those that are not.
 func likeness(key patch.Path, name string) (score int) {
-	plain := strings.NewReplacer("-", "", "_", "")
 	for _, step := range key[:len(key)-1] {
-		if strings.Contains(plain.Replace(name), plain.Replace(strings.ToLower(step.Key))) {
+		if strings.Contains(unjoined.Replace(name), unjoined.Replace(strings.ToLower(step.Key))) {
 			score += len(step.Key)
 		} else {
 			score--
