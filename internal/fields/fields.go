@@ -85,10 +85,12 @@ type Anchor struct {
 
 // Compare returns the differences in order of path. It is safe for concurrent use.
 func (s *Schemas) Compare(p Pair) ([]Difference, error) {
+	reader := idleParsers.Get().(*parser)
+	defer reader.release()
 	var sides [3]*node
 	for i, text := range [][]byte{p.Git, p.Live, p.Twin} {
 		var err error
-		if sides[i], err = parse(text); err != nil {
+		if sides[i], err = reader.parse(text); err != nil {
 			return nil, fmt.Errorf("compare %s: %w", p.Kind.Kind, errUnreadable)
 		}
 	}
@@ -97,7 +99,7 @@ func (s *Schemas) Compare(p Pair) ([]Difference, error) {
 		twin = git
 	}
 	root := place{git: git, live: live, twin: twin, field: field{shape: s.of(p.Kind)}, claims: claimsOn(live)}
-	root.applied, _ = parse([]byte(live.get("metadata", "annotations", lastApplied).String())) // one that is malformed tells nothing
+	root.applied, _ = reader.parse([]byte(live.get("metadata", "annotations", lastApplied).String())) // one that is malformed tells nothing
 	c := &comparison{Pair: p, custom: root.typeName() == "", hasApplied: root.applied != nil, root: &root, trials: mostTrials}
 	c.managed = root.claims.accountFor(git, live)
 	metadata := c.member(&root, "metadata")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,22 +16,44 @@ const maxDepth = 500
 
 var errTooDeep = errors.New("it is nested too deep")
 
-// parser allocates little, as collecting the nodes would otherwise take longer than comparing them.
+// parser makes its nodes in blocks, as collecting them one by one takes longer than comparing them.
 type parser struct {
-	*jsontext.Decoder
-	// source is the whole text, of which the nodes' strings are parts.
-	source string
-	spare  []node
+	jsontext.Decoder
+	// source is the text being read, of which the nodes' strings are parts.
+	source  string
+	nodes   []node
+	members []member
 	// open holds the members of the objects that have not ended.
 	open []member
 }
 
-func parse(text []byte) (*node, error) {
+var idleParsers = sync.Pool{New: func() any { return new(parser) }}
+
+// release lets another caller write over every node that p has made.
+func (p *parser) release() {
+	p.nodes, p.members = p.nodes[:0], p.members[:0]
+	idleParsers.Put(p)
+}
+
+func parse(text []byte) (*node, error) { return new(parser).parse(text) }
+
+func (p *parser) parse(text []byte) (*node, error) {
 	if len(text) == 0 {
 		return nil, nil
 	}
-	p := parser{Decoder: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), source: string(text)}
+	p.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	p.source, p.open = string(text), p.open[:0]
 	return p.value()
+}
+
+// take returns the next n items of a block. A full block is left to those that point into it.
+func take[T any](block *[]T, n int) []T {
+	if len(*block)+n > cap(*block) {
+		*block = make([]T, 0, 2*cap(*block)+n)
+	}
+	from := len(*block)
+	*block = (*block)[:from+n]
+	return (*block)[from : from+n : from+n]
 }
 
 func (p *parser) value() (n *node, err error) {
@@ -38,12 +61,8 @@ func (p *parser) value() (n *node, err error) {
 	if kind == 'n' {
 		return nil, p.SkipValue()
 	}
-	if len(p.spare) == 0 {
-		const bytesPerNode, most = 16, 64
-		p.spare = make([]node, min(len(p.source)/bytesPerNode+1, most))
-	}
-	n, p.spare = &p.spare[0], p.spare[1:]
-	if n.kind = kind; n.isScalar() {
+	n = &take(&p.nodes, 1)[0]
+	if *n = (node{kind: kind}); n.isScalar() {
 		n.text, err = p.scalar()
 		return n, err
 	}
@@ -69,7 +88,7 @@ func (p *parser) value() (n *node, err error) {
 			p.open = append(p.open, m)
 		}
 	}
-	n.members, p.open = byName(p.open[first:]), p.open[:first]
+	n.members, p.open = p.byName(p.open[first:]), p.open[:first]
 	_, err = p.ReadToken()
 	return n, err
 }
@@ -92,12 +111,9 @@ func (p *parser) scalar() (string, error) {
 }
 
 // byName returns a sorted copy. Of two with one name the last stays, as in Kubernetes.
-func byName(members []member) []member {
-	if len(members) == 0 {
-		return nil
-	}
+func (p *parser) byName(members []member) []member {
 	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.name, b.name) })
-	sorted := make([]member, 0, len(members))
+	sorted := take(&p.members, len(members))[:0]
 	for i, m := range members {
 		if i == len(members)-1 || members[i+1].name != m.name {
 			sorted = append(sorted, m)

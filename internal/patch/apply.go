@@ -31,7 +31,8 @@ func RefOf(document jsontext.Value) Ref {
 // child also returns the index of an item, or -1.
 func child(parent jsontext.Value, step Step) (found jsontext.Value, index int) {
 	if step.Equals == "" {
-		return member(parent, step.Key), -1
+		found, _ = member(parent, step.Key)
+		return found, -1
 	}
 	var items []jsontext.Value
 	_ = json.Unmarshal(parent, &items) // what is no list has no items
@@ -41,23 +42,23 @@ func child(parent jsontext.Value, step Step) (found jsontext.Value, index int) {
 	return found, index
 }
 
-// member reads no further than its key. What is no mapping has no members.
-func member(parent jsontext.Value, key string) jsontext.Value {
+// member returns a part of the parent's own bytes, and where that ends. What is no mapping has no members.
+func member(parent jsontext.Value, key string) (found jsontext.Value, end int) {
 	d := jsontext.NewDecoder(bytes.NewBuffer(parent), jsontext.AllowDuplicateNames(true))
 	if open, err := d.ReadToken(); err != nil || open.Kind() != '{' {
-		return nil
+		return nil, 0
 	}
 	for d.PeekKind() == '"' {
 		name, err := d.ReadToken()
 		wanted := err == nil && name.String() == key
 		switch value, err := d.ReadValue(); {
 		case err != nil:
-			return nil
+			return nil, 0
 		case wanted && value.Kind() != 'n':
-			return value
+			return value, int(d.InputOffset())
 		}
 	}
-	return nil
+	return nil, 0
 }
 
 func indexOf(items []jsontext.Value, step Step) int {
@@ -93,7 +94,13 @@ func set(document jsontext.Value, path Path, value jsontext.Value) (_ jsontext.V
 	case path[0].Equals != "":
 		return setItem(document, path, value)
 	}
-	members, key := mapping{}, path[0].Key
+	key := path[0].Key
+	// Most steps lead through a mapping whose keys stay as they are.
+	if old, end := member(document, key); old != nil && len(path) > 1 {
+		changed, err := set(old, path[1:], value)
+		return slices.Concat(document[:end-len(old)], changed, document[end:]), err
+	}
+	members := mapping{}
 	if document != nil && document.Kind() != 'n' {
 		if err := json.Unmarshal(document, &members); err != nil {
 			return nil, fmt.Errorf("what should hold %s is not a mapping", key)

@@ -29,7 +29,7 @@ func JSONPatch(document jsontext.Value, ops []Op) (operations []Operation, err e
 			} else if step.Equals == "" {
 				continue
 			}
-			test := Operation{Op: "test", Path: pointer + "/" + step.Key, Value: member(at, step.Key)}
+			test := Operation{Op: "test", Path: pointer + "/" + step.Key, Value: Get(at, Path{{Key: step.Key}})}
 			if !slices.ContainsFunc(operations, func(o Operation) bool { return o.Op == test.Op && o.Path == test.Path }) {
 				operations = append(operations, test)
 			}

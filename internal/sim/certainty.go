@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"slices"
 
 	"github.com/squall-k8s/squall/internal/cluster"
 )
@@ -39,7 +40,7 @@ func (s *Simulator) Narrate(ctx context.Context, scenario Scenario) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	result.Timeline = s.timeline
+	result.Timeline = slices.Clone(s.timeline)
 	s.addImpaired(result)
 	return result, nil
 }

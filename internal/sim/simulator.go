@@ -123,7 +123,7 @@ func (s *Simulator) reset(scenario Scenario, number int) {
 	s.drain.arrivals.clear()
 	s.drain = drain{pods: s.drain.pods[:0], guarded: s.drain.guarded, arrivals: s.drain.arrivals}
 	s.events = eventQueue{heap: s.events.heap[:0]}
-	s.scenario, s.order, s.now, s.taintOrderMatters, s.timeline = scenario, newOrder(number, s.suspects), 0, false, nil
+	s.scenario, s.order, s.now, s.taintOrderMatters, s.timeline = scenario, newOrder(number, s.suspects), 0, false, s.timeline[:0]
 }
 
 // play runs the scenario to its end in one order of events, and reads the outcome.
