@@ -9,6 +9,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 )
 
@@ -50,7 +51,7 @@ func (a *admission) admit(namespace string, template *corev1.PodSpec) *corev1.Po
 	if !limited {
 		namespace = ""
 	}
-	return memo(&a.admitted, admittedKey{template, namespace}, func() *corev1.PodSpec {
+	return memo.Get(&a.admitted, admittedKey{template, namespace}, func() *corev1.PodSpec {
 		s := shallowCopy(template)
 		s.NodeName, s.Resources = "", podLevelResources(template)
 		for c := range object.Containers(s) {

@@ -126,15 +126,3 @@ func (a *applier) roll(r Rollout, isNew bool) {
 		a.rollouts = append(a.rollouts, r)
 	}
 }
-
-// memo returns the value for key, computing it the first time.
-func memo[K comparable, V any](cache *map[K]V, key K, compute func() V) V {
-	value, ok := (*cache)[key]
-	if !ok {
-		if value = compute(); *cache == nil {
-			*cache = map[K]V{}
-		}
-		(*cache)[key] = value
-	}
-	return value
-}

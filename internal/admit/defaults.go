@@ -8,12 +8,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 )
 
 // defaulted returns a template with the defaults of pkg/apis/core/v1 that apply to templates and pods alike.
 func (a *admission) defaulted(t object.Template) object.Template {
-	t.Spec = memo(&a.specs, t.Spec, func() *corev1.PodSpec { return defaultedSpec(t.Spec) })
+	t.Spec = memo.Get(&a.specs, t.Spec, func() *corev1.PodSpec { return defaultedSpec(t.Spec) })
 	if slices.ContainsFunc(t.Volumes.Items, func(v corev1.Volume) bool { return v.HostPath != nil && v.HostPath.Type == nil }) {
 		t.Volumes = &object.VolumeList{Items: slices.Clone(t.Volumes.Items)}
 		for i, v := range t.Volumes.Items {

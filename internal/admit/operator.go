@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/profile"
 )
@@ -57,7 +58,7 @@ func (a *applier) operate(c *custom, p *plan) error {
 
 // membersIn sorts the pods that a namespace had by their resource, as package cluster will.
 func (a *applier) membersIn(namespace string) map[customKey][]member {
-	return memo(&a.members, namespace, func() map[customKey][]member {
+	return memo.Get(&a.members, namespace, func() map[customKey][]member {
 		members := map[customKey][]member{}
 		for _, p := range a.owned.inNamespace(namespace) {
 			top, owner := controllerOf(a.cluster, p), p.Operator

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 )
 
@@ -26,7 +27,7 @@ func (a *applier) followWitness(pods []*object.Pod, c *change) {
 	}
 	var specs map[*corev1.PodSpec]*corev1.PodSpec
 	for _, p := range pods {
-		p.Spec = memo(&specs, p.Spec, func() *corev1.PodSpec {
+		p.Spec = memo.Get(&specs, p.Spec, func() *corev1.PodSpec {
 			s := shallowCopy(p.Spec)
 			s.InitContainers = withInjected(s.InitContainers, witness.Spec.InitContainers, stated.InitContainers)
 			s.Containers = withInjected(s.Containers, witness.Spec.Containers, stated.Containers)

@@ -37,6 +37,8 @@ func (in *repositoryInput) addFlags(cmd *cobra.Command) {
 func (in *repositoryInput) validate(demo bool) error {
 	if in.repo == "" && !demo && (in.environment != "" || len(in.values)+len(in.set) > 0 || in.fetch || in.helmReleases) {
 		return errors.New("--environment, --values, --set, --fetch and --helm-releases are for a repository\nname one with --repo DIR")
+	} else if in.repo == "" && len(in.values)+len(in.set) > 0 {
+		return errors.New("--values and --set go to a chart, and the demo has none\nname one with --repo DIR")
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/profile"
 )
@@ -165,7 +166,7 @@ func (b *builder) driverlessNodes(driver string) NodeSet {
 	if _, registered := b.limitedDrivers[driver]; !registered {
 		return nil
 	}
-	return memo(&b.driverless, driver, func() NodeSet {
+	return memo.Get(&b.driverless, driver, func() NodeSet {
 		nodes := NewNodeSet(len(b.Nodes))
 		for n := range NodeID(b.NodeCount) {
 			csiNode := object.Get[*storagev1.CSINode](b.set, object.CSINodes, "", b.Nodes[n].Name)

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/squall-k8s/squall/internal/declared"
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/profile"
 )
@@ -112,7 +113,7 @@ func (b *builder) damaged(kind object.Kind) func(namespace string) bool {
 }
 
 func (b *builder) resource(r Resource) ResourceID {
-	return memo(&b.resourceIDs, r, func() ResourceID {
+	return memo.Get(&b.resourceIDs, r, func() ResourceID {
 		b.Resources = append(b.Resources, r)
 		return ResourceID(len(b.Resources) - 1)
 	})
@@ -121,19 +122,6 @@ func (b *builder) resource(r Resource) ResourceID {
 func (b *builder) newTally() TallyID {
 	b.TallyCount++
 	return TallyID(b.TallyCount - 1)
-}
-
-// memo returns the value for key, computing it the first time.
-func memo[K comparable, V any](cache *map[K]V, key K, compute func() V) V {
-	value, ok := (*cache)[key]
-	if !ok {
-		value = compute()
-		if *cache == nil {
-			*cache = map[K]V{}
-		}
-		(*cache)[key] = value
-	}
-	return value
 }
 
 // keyOf returns equal strings for equal API values.

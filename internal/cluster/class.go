@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 )
 
@@ -97,7 +98,7 @@ func (b *builder) class(namespace string, template object.Template, ownerSelecto
 			return c
 		}
 	}
-	return memo(&b.classByKey, classKey{namespace, template, ownerSelector}, func() *Class {
+	return memo.Get(&b.classByKey, classKey{namespace, template, ownerSelector}, func() *Class {
 		shape := b.shape(template.Spec)
 		c := &Class{
 			Shape: shape, Namespace: namespace, Requests: shape.Requests, Reachable: b.everyNode, Doubts: shape.doubts,
@@ -112,7 +113,7 @@ func (b *builder) class(namespace string, template object.Template, ownerSelecto
 	})
 }
 
-func (b *builder) namedTally(name string) TallyID { return memo(&b.namedTallies, name, b.newTally) }
+func (b *builder) namedTally(name string) TallyID { return memo.Get(&b.namedTallies, name, b.newTally) }
 
 func (b *builder) findLowest() {
 	b.LowestIn = slices.Repeat([]int32{math.MaxInt32}, b.TallyCount)

@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
+
+	"github.com/squall-k8s/squall/internal/memo"
 )
 
 // hardAffinityWeight is how much a pod's required affinity draws the pods that it names. It is the default
@@ -98,7 +100,7 @@ func (b *constraintBuilder) hold(c *Class, held heldTerm) {
 	for tally, ok := b.holders[held]; ok && slices.Contains(c.Tallies, tally); tally, ok = b.holders[held] {
 		held.repeat++
 	}
-	c.countIn(memo(&b.holders, held, func() TallyID {
+	c.countIn(memo.Get(&b.holders, held, func() TallyID {
 		term := Term{b.newTally(), held.topology, held.weight}
 		for _, selected := range held.group.members {
 			if held.weight == 0 {

@@ -8,6 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/utils/ptr"
+
+	"github.com/squall-k8s/squall/internal/memo"
 )
 
 // scoringDefaults are from pkg/scheduler/util/pod_resources.go.
@@ -23,7 +25,7 @@ type demand struct {
 
 // demandOf asks upstream once for each way of stating requests, of which a cluster has far fewer than specs.
 func (b *builder) demandOf(spec *corev1.PodSpec) demand {
-	return memo(&b.demands, requestsKey(spec), func() (d demand) {
+	return memo.Get(&b.demands, requestsKey(spec), func() (d demand) {
 		pod := &corev1.Pod{Spec: *spec}
 		requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
 		scored := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{NonMissingContainerRequests: scoringDefaults})

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/squall-k8s/squall/internal/declared"
+	"github.com/squall-k8s/squall/internal/memo"
 )
 
 // ZoneKind is the kind of the domains that the zone label makes.
@@ -143,7 +144,7 @@ func shortName(host string) string {
 func (d *domainBuilder) addByLabel(kind string, valueOf func(*Node) string) (found bool) {
 	for n := range NodeID(d.NodeCount) {
 		if value := valueOf(&d.Nodes[n]); value != "" {
-			extent := memo(&d.extents, kind+"/"+value, func() *Extent { return new(Extent) })
+			extent := memo.Get(&d.extents, kind+"/"+value, func() *Extent { return new(Extent) })
 			extent.Nodes, found = append(extent.Nodes, n), true
 		}
 	}
@@ -154,7 +155,7 @@ func (d *domainBuilder) addByLabel(kind string, valueOf func(*Node) string) (fou
 func (d *domainBuilder) extentOf(target string) Extent {
 	if declaration := d.declarations[target]; declaration != nil {
 		delete(d.declarations, target)
-		extent := memo(&d.extents, target, func() *Extent { return new(Extent) })
+		extent := memo.Get(&d.extents, target, func() *Extent { return new(Extent) })
 		for _, guest := range declaration.Guests {
 			extent.add(d.guests[shortName(guest)])
 		}

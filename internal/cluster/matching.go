@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/profile"
 )
 
@@ -53,7 +54,7 @@ func (b *builder) running(image string) []WorkloadID {
 }
 
 func (b *builder) labelled(key string) map[string][]WorkloadID {
-	return memo(&b.byLabel, key, func() map[string][]WorkloadID {
+	return memo.Get(&b.byLabel, key, func() map[string][]WorkloadID {
 		byValue := map[string][]WorkloadID{}
 		for id := range b.looks {
 			if value, ok := b.looks[id].Labels[key]; ok {

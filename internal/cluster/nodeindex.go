@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/squall-k8s/squall/internal/memo"
 )
 
 // Topology divides the nodes into domains by the value of one label.
@@ -66,7 +68,7 @@ func (b *builder) indexNodes(nodes []*corev1.Node) {
 			b.nodesByLabel[label{key, value}] = append(b.nodesByLabel[label{key, value}], NodeID(id))
 		}
 		if len(node.Taints) > 0 {
-			group := memo(&groups, keyOf(&corev1.NodeSpec{Taints: node.Taints}), func() int {
+			group := memo.Get(&groups, keyOf(&corev1.NodeSpec{Taints: node.Taints}), func() int {
 				b.taintGroups = append(b.taintGroups, taintGroup{node.Taints, NewNodeSet(len(b.Nodes))})
 				return len(b.taintGroups) - 1
 			})
@@ -86,7 +88,7 @@ func (b *builder) indexNodes(nodes []*corev1.Node) {
 // selectNodes returns the nodes that match any of the terms. The index only narrows the search, and
 // upstream's matcher decides.
 func (b *builder) selectNodes(terms ...corev1.NodeSelectorTerm) NodeSet {
-	return memo(&b.selections, keyOf(&corev1.NodeSelector{NodeSelectorTerms: terms}), func() NodeSet {
+	return memo.Get(&b.selections, keyOf(&corev1.NodeSelector{NodeSelectorTerms: terms}), func() NodeSet {
 		selected := NewNodeSet(len(b.Nodes))
 		for _, term := range terms {
 			if b.madeUp() {
@@ -139,7 +141,7 @@ func labelIn(key string, values ...string) corev1.NodeSelectorTerm {
 }
 
 func (b *builder) topology(key string) *Topology {
-	return memo(&b.topologies, key, func() *Topology {
+	return memo.Get(&b.topologies, key, func() *Topology {
 		t := &Topology{Key: key, Domain: make([]int32, len(b.Nodes)), Labelled: NewNodeSet(len(b.Nodes))}
 		var domains map[string]int32
 		key := key
@@ -152,7 +154,7 @@ func (b *builder) topology(key string) *Topology {
 				t.Domain[id] = None
 				continue
 			}
-			domain := memo(&domains, value, func() int32 {
+			domain := memo.Get(&domains, value, func() int32 {
 				t.Members = append(t.Members, nil)
 				return int32(len(t.Members) - 1)
 			})
@@ -183,7 +185,7 @@ func (b *builder) image(name string) *Image {
 	if len(b.nodesByImage[name]) == 0 {
 		return nil
 	}
-	return memo(&b.images, name, func() *Image {
+	return memo.Get(&b.images, name, func() *Image {
 		image := &Image{Nodes: NewNodeSet(len(b.Nodes)), Bytes: b.imageBytes[name]}
 		for _, n := range b.nodesByImage[name] {
 			image.Nodes.Add(n)

@@ -11,6 +11,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/component-helpers/node/topology"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 )
 
@@ -103,7 +104,7 @@ func (b *builder) addZones() {
 	var ids map[string]int32
 	for id := range b.Nodes {
 		node := &b.Nodes[id]
-		node.Zone = memo(&ids, topology.GetZoneKey(apiNode(node)), func() int32 {
+		node.Zone = memo.Get(&ids, topology.GetZoneKey(apiNode(node)), func() int32 {
 			b.Zones = append(b.Zones, Zone{Name: node.ZoneName()})
 			return int32(len(b.Zones) - 1)
 		})

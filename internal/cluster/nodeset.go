@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+
+	"github.com/squall-k8s/squall/internal/memo"
 )
 
 // NodeSet is a bitset over a cluster's nodes and their spares.
@@ -102,7 +104,7 @@ func (b *builder) intersect(x, y NodeSet) NodeSet {
 	case &y[0] == &b.everyNode[0]:
 		return x
 	}
-	return memo(&b.intersections, [2]*uint64{&x[0], &y[0]}, func() NodeSet {
+	return memo.Get(&b.intersections, [2]*uint64{&x[0], &y[0]}, func() NodeSet {
 		both := slices.Clone(x)
 		both.Keep(y)
 		return both

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/profile"
 )
@@ -30,7 +31,7 @@ type profileIndex struct {
 }
 
 func (b *builder) look(t object.Template) profile.Pod {
-	return profile.Pod{Labels: t.Labels.Set, Images: memo(&b.imagePaths, t.Spec, func() (paths []string) {
+	return profile.Pod{Labels: t.Labels.Set, Images: memo.Get(&b.imagePaths, t.Spec, func() (paths []string) {
 		for _, containers := range [][]corev1.Container{t.Spec.Containers, t.Spec.InitContainers} {
 			for i := range containers {
 				paths = append(paths, profile.ImagePath(containers[i].Image))
@@ -191,7 +192,7 @@ func (b *builder) addOperators() {
 		if operator == nil || w.Style == Daemon || w.Style == Foreign || !w.Direct && !w.Profile.OperatorFailover && !w.Profile.Switchover {
 			continue
 		}
-		running := memo(&controllers, operator, func() []WorkloadID { return b.matching(operator.Controller) })
+		running := memo.Get(&controllers, operator, func() []WorkloadID { return b.matching(operator.Controller) })
 		// An operator in the resource's own namespace is the one that watches it.
 		if near := slices.DeleteFunc(slices.Clone(running), func(c WorkloadID) bool { return b.Workloads[c].Namespace != w.Namespace }); len(near) > 0 {
 			running = near

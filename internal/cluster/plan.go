@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/squall-k8s/squall/internal/declared"
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 )
 
@@ -97,7 +98,7 @@ func (b *builder) standIn(place Place) string {
 	if len(b.nodesByLabel[label{place.Key, place.Value}]) > 0 {
 		return place.Value
 	}
-	return memo(&b.Plan.Aliases, place, func() string {
+	return memo.Get(&b.Plan.Aliases, place, func() string {
 		taken, shape := 0, b.Plan.Topology
 		for other := range maps.Keys(b.Plan.Aliases) {
 			if other.Key == place.Key {

@@ -3,6 +3,8 @@ package cluster
 import (
 	"slices"
 	"strings"
+
+	"github.com/squall-k8s/squall/internal/memo"
 )
 
 // ProviderKind is what a provider does for those that need it. The values appear in JSON output.
@@ -114,7 +116,7 @@ type providerIndex struct {
 }
 
 func (b *builder) provider(kind ProviderKind, m members) ProviderID {
-	return memo(&b.providerIDs, providerKey{kind, m.name}, func() ProviderID {
+	return memo.Get(&b.providerIDs, providerKey{kind, m.name}, func() ProviderID {
 		id := ProviderID(len(b.Providers))
 		b.Providers = append(b.Providers, Provider{
 			Kind: kind, Name: m.name, Backends: m.backends, Nodes: m.nodes, Machines: m.machines,
@@ -146,7 +148,7 @@ func (b *builder) rely(edge Edge) {
 	if !edge.Starts && slices.Contains(provider.Backends, edge.Workload) {
 		return
 	}
-	memo(&b.edges, edgeKey{edge.Workload, edge.Provider, edge.Starts}, func() bool {
+	memo.Get(&b.edges, edgeKey{edge.Workload, edge.Provider, edge.Starts}, func() bool {
 		provider.Clients = append(provider.Clients, edge)
 		b.Workloads[edge.Workload].Needs = append(b.Workloads[edge.Workload].Needs, edge)
 		return true
@@ -155,7 +157,7 @@ func (b *builder) rely(edge Edge) {
 
 // blind notes what cannot be failed. Callers go through workloads in order, so a repeat is always the last.
 func (b *builder) blind(kind ProviderKind, name string, w WorkloadID) {
-	i := memo(&b.blindIDs, providerKey{kind, name}, func() int {
+	i := memo.Get(&b.blindIDs, providerKey{kind, name}, func() int {
 		b.Blind = append(b.Blind, Blind{Kind: kind, Name: name})
 		return len(b.Blind) - 1
 	})

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 )
 
@@ -46,7 +47,7 @@ func (b *builder) replacement(m member, style Style) object.Template {
 		// The template of a ReplicaSet that stands alone can change with no trace on its pods.
 		stale, next.Volumes = !placedAlike(m.Spec, template.Spec), withVolumes(m.Pod, template.Volumes)
 	}
-	next.Spec = memo(&b.replacements, replacementKey{m.Spec, template.Spec, m.Edited, stale}, func() *corev1.PodSpec {
+	next.Spec = memo.Get(&b.replacements, replacementKey{m.Spec, template.Spec, m.Edited, stale}, func() *corev1.PodSpec {
 		if stale {
 			return b.admit(template.Spec, m.Spec)
 		}

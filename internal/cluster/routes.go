@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/squall-k8s/squall/internal/declared"
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/profile"
 )
@@ -120,7 +121,7 @@ func (r *routeBuilder) carriers(each route) []WorkloadID {
 	}); len(each.install) > 1 && len(installed) > 0 {
 		return installed
 	}
-	found := memo(&r.controllers, each.class, func() (found []WorkloadID) {
+	found := memo.Get(&r.controllers, each.class, func() (found []WorkloadID) {
 		for i := range r.profiles.Addons {
 			if addon := &r.profiles.Addons[i]; addon.Role == profile.Ingress && (each.class == "" || slices.Contains(addon.Classes, each.class)) {
 				found = append(found, r.matching(addon.Pods)...)

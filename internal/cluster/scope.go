@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 )
 
@@ -25,7 +26,7 @@ func (b *builder) scopeOf(namespaces []string) scope {
 	if len(namespaces) == 1 {
 		return onlyIn(namespaces[0])
 	}
-	return scope{memo(&b.scopeKeys, strings.Join(namespaces, ","), func() string { return "#" + strconv.Itoa(len(b.scopeKeys)) }), namespaces}
+	return scope{memo.Get(&b.scopeKeys, strings.Join(namespaces, ","), func() string { return "#" + strconv.Itoa(len(b.scopeKeys)) }), namespaces}
 }
 
 // candidateNamespaces spares a selector that spans the cluster a look into every namespace.
@@ -58,7 +59,7 @@ func (b *builder) termScope(c *Class, term *corev1.PodAffinityTerm) scope {
 		return onlyIn(c.Namespace)
 	}
 	c.Doubts |= doubtIf(selector != nil && !selectsAll(selector) && !b.coverage.Listed(object.Namespaces), DoubtNamespaces)
-	return memo(&b.scopes, keyOf(&corev1.PodAffinityTerm{Namespaces: term.Namespaces, NamespaceSelector: selector}), func() scope {
+	return memo.Get(&b.scopes, keyOf(&corev1.PodAffinityTerm{Namespaces: term.Namespaces, NamespaceSelector: selector}), func() scope {
 		namespaces := slices.Clone(term.Namespaces)
 		if selector != nil {
 			namespaces = append(namespaces, b.selectNamespaces(selector)...)
@@ -69,7 +70,7 @@ func (b *builder) termScope(c *Class, term *corev1.PodAffinityTerm) scope {
 }
 
 func (b *builder) selectNamespaces(selector *metav1.LabelSelector) []string {
-	return memo(&b.namespaceSelections, keyOf(selector), func() []string {
+	return memo.Get(&b.namespaceSelections, keyOf(selector), func() []string {
 		matcher, err := metav1.LabelSelectorAsSelector(selector)
 		if err != nil {
 			return nil

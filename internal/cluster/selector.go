@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 )
 
@@ -82,7 +83,7 @@ func (b *builder) selectClassesIn(selector *metav1.LabelSelector, in scope) *gro
 	if selector != nil {
 		key = selectorKey(in, selector)
 	}
-	return memo(&b.groups, key, func() *group {
+	return memo.Get(&b.groups, key, func() *group {
 		g := &group{key: key, tally: None}
 		if selector == nil {
 			return g
@@ -124,8 +125,8 @@ func selectorKey(in scope, selector *metav1.LabelSelector) string {
 
 func (b *builder) validLabels(set map[string]string) bool {
 	for key, value := range set {
-		if !memo(&b.validKeys, key, func() bool { return len(validation.IsQualifiedName(key)) == 0 }) ||
-			!memo(&b.validValues, value, func() bool { return len(validation.IsValidLabelValue(value)) == 0 }) {
+		if !memo.Get(&b.validKeys, key, func() bool { return len(validation.IsQualifiedName(key)) == 0 }) ||
+			!memo.Get(&b.validValues, value, func() bool { return len(validation.IsValidLabelValue(value)) == 0 }) {
 			return false
 		}
 	}
@@ -164,7 +165,7 @@ func (b *builder) both(x, y *group) *group {
 		return x
 	}
 	key := "(" + x.key + ")&(" + y.key + ")"
-	return memo(&b.groups, key, func() *group {
+	return memo.Get(&b.groups, key, func() *group {
 		inY := make(map[*Class]bool, len(y.members))
 		for _, c := range y.members {
 			inY[c] = true

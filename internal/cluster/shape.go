@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/timing"
 )
 
@@ -46,7 +47,7 @@ type WeightedNodes struct {
 }
 
 func (b *builder) shape(spec *corev1.PodSpec) *Shape {
-	return memo(&b.shapes, spec, func() *Shape {
+	return memo.Get(&b.shapes, spec, func() *Shape {
 		s := &Shape{
 			Tolerance:     b.tolerance(spec.Tolerations),
 			demand:        b.demandOf(spec),

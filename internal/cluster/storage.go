@@ -4,12 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/profile"
 )
 
 // driverProfile returns an empty profile for a driver that has none.
 func (b *builder) driverProfile(name string) *profile.Driver {
-	return memo(&b.driverProfiles, name, func() *profile.Driver { return b.profiles.Driver(name) })
+	return memo.Get(&b.driverProfiles, name, func() *profile.Driver { return b.profiles.Driver(name) })
 }
 
 // guessAttacher is for a driver with no profile. It looks among the workloads with the usual sidecar for one that
@@ -38,7 +39,7 @@ func (b *builder) addStorageProviders() {
 	var running map[string]driverPods
 	for i := range b.Volumes {
 		id, v := VolumeID(i), &b.Volumes[i]
-		pods := memo(&running, v.driver, func() driverPods {
+		pods := memo.Get(&running, v.driver, func() driverPods {
 			driver := b.driverProfile(v.driver)
 			if v.attaches && driver.Name == "" {
 				return driverPods{controller: b.guessAttacher(v.driver), guessed: true}

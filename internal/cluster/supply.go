@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/profile"
 )
@@ -21,7 +22,7 @@ func (b *builder) addRegistries() {
 		if !found || !strings.ContainsAny(authority, ".:") && authority != "localhost" {
 			return nil
 		}
-		return memo(&registries, authority, func() (ids []ProviderID) {
+		return memo.Get(&registries, authority, func() (ids []ProviderID) {
 			host, portText, _ := strings.Cut(strings.ToLower(authority), ":")
 			port, _ := strconv.ParseInt(portText, 10, 32) // 0 if there is none
 			// A node has no search path, so a public registry is never a Service that happens to be called the same.
@@ -39,7 +40,7 @@ func (b *builder) addRegistries() {
 			for _, registry := range registriesOf(c.Image) {
 				pull := Pull{Registry: registry}
 				if !alwaysPulled(c) {
-					pull.Cached = memo(&cached, c.Image, func() NodeSet { return b.nodesHolding(c.Image) })
+					pull.Cached = memo.Get(&cached, c.Image, func() NodeSet { return b.nodesHolding(c.Image) })
 				}
 				shape.Pulls = append(shape.Pulls, pull)
 			}
@@ -136,7 +137,7 @@ func (b *builder) repositories(namespace string, hosts []string) (ids []Provider
 
 func (b *builder) fetchFrom(tool profile.Role, namespace string, hosts ...string) {
 	for _, repository := range b.repositories(namespace, hosts) {
-		for _, fetcher := range memo(&b.fetchers, tool, func() []WorkloadID { return b.addons(tool) }) {
+		for _, fetcher := range memo.Get(&b.fetchers, tool, func() []WorkloadID { return b.addons(tool) }) {
 			b.rely(Edge{Workload: fetcher, Provider: repository})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/klog/v2"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/timing"
 )
 
@@ -42,7 +43,7 @@ func tolerates(tolerations []corev1.Toleration, taint corev1.Taint) bool {
 }
 
 func (b *builder) tolerance(tolerations []corev1.Toleration) *Tolerance {
-	return memo(&b.tolerances, keyOf(&corev1.PodSpec{Tolerations: tolerations}), func() *Tolerance {
+	return memo.Get(&b.tolerances, keyOf(&corev1.PodSpec{Tolerations: tolerations}), func() *Tolerance {
 		t := &Tolerance{
 			Tolerated:         slices.Clone(b.everyNode),
 			EvictUnreachable:  evictAfter(tolerations, UnreachableNoExecute),

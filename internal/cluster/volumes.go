@@ -12,6 +12,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	volumehelper "k8s.io/component-helpers/storage/volume"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/profile"
 )
@@ -65,7 +66,7 @@ func (b *builder) use(c *Class, id VolumeID) {
 }
 
 func (b *builder) addVolume(key string, build func() Volume) VolumeID {
-	return memo(&b.volumeIDs, key, func() VolumeID {
+	return memo.Get(&b.volumeIDs, key, func() VolumeID {
 		v := build()
 		v.Tally = b.newTally()
 		b.Volumes = append(b.Volumes, v)
@@ -271,7 +272,7 @@ func AllowedTerms(class *storagev1.StorageClass) (terms []corev1.NodeSelectorTer
 
 // freeVolumeNodes returns the nodes that can reach an unclaimed volume of a class that makes none itself.
 func (b *builder) freeVolumeNodes(className string) NodeSet {
-	return memo(&b.freeVolumes, className, func() NodeSet {
+	return memo.Get(&b.freeVolumes, className, func() NodeSet {
 		nodes := NewNodeSet(len(b.Nodes))
 		for _, pv := range object.All[*corev1.PersistentVolume](b.set, object.Volumes) {
 			if pv.Status.Phase == corev1.VolumeAvailable && volumehelper.GetPersistentVolumeClass(pv) == className {

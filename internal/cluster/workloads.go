@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/squall-k8s/squall/internal/memo"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/timing"
 )
@@ -44,7 +45,7 @@ func (b *builder) addWorkloads(pods []*object.Pod) {
 	families, joined := make(map[workloadKey]*family, guess), make(map[*object.Controller]bool, guess)
 	b.classByKey = make(map[classKey]*Class, guess)
 	join := func(l lineage) *family {
-		f := memo(&families, l.workloadKey, func() *family { return &family{workloadKey: l.workloadKey, operated: l.operated, direct: l.direct} })
+		f := memo.Get(&families, l.workloadKey, func() *family { return &family{workloadKey: l.workloadKey, operated: l.operated, direct: l.direct} })
 		if l.top != nil && !joined[l.top] {
 			joined[l.top], f.tops = true, append(f.tops, l.top)
 		}

@@ -76,7 +76,7 @@ func FuzzTree(f *testing.F) {
 
 // readTwice holds that what was rendered once gives a sink the same problems each time.
 func readTwice(t *testing.T, path string, options Options) {
-	tree, err := Render(t.Context(), []string{path}, options)
+	tree, err := NewRenderer([]string{path}, options).Render(t.Context(), Draft{})
 	if err != nil {
 		return
 	}

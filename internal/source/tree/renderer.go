@@ -28,7 +28,8 @@ func NewRenderer(paths []string, options Options) *Renderer {
 	return &Renderer{paths: paths, options: options}
 }
 
-// Render is the function of that name, for the input as a draft would leave it.
+// Render is Read for a caller that needs objects of every kind, whole, and as a draft would leave them. Only saved
+// clusters, archives and standard input are left to be streamed.
 func (r *Renderer) Render(ctx context.Context, draft Draft) (Tree, error) {
 	options := r.options
 	options.Values = slices.Concat(options.Values, draft.Values)

@@ -173,7 +173,7 @@ func BenchmarkPlainRepository(b *testing.B) {
 	must(0, os.WriteFile(filepath.Join(dir, "all.yaml"), []byte(text.String()), 0o600))
 	b.Run("Render", func(b *testing.B) {
 		for b.Loop() {
-			must(Render(b.Context(), []string{dir}, Options{}))
+			must(NewRenderer([]string{dir}, Options{}).Render(b.Context(), Draft{}))
 		}
 	})
 	b.Run("ReadRepository", func(b *testing.B) {

@@ -70,7 +70,7 @@ func transcript(t *testing.T, arguments []string) string {
 	if err != nil {
 		return "error: " + err.Error() + "\n"
 	}
-	tree := must(Render(t.Context(), flags.Args(), options))
+	tree := must(NewRenderer(flags.Args(), options).Render(t.Context(), Draft{}))
 	var lines []string
 	for i, environment := range tree.Environments {
 		if environment.Name != "" {

@@ -111,9 +111,3 @@ func (t Tree) Pour(ctx context.Context, environment int, stdin io.Reader, sink o
 	}
 	return nil
 }
-
-// Render is Read for a caller that needs objects of every kind, whole. Only saved clusters, archives and standard
-// input are left to be streamed.
-func Render(ctx context.Context, paths []string, options Options) (Tree, error) {
-	return NewRenderer(paths, options).Render(ctx, Draft{})
-}
