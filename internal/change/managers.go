@@ -17,7 +17,8 @@ var errMutatesOnUpdate = errors.New("a webhook would change the pod template on 
 // restoreManagers gives each field back to whoever managed it. A create makes them all its sender's, whatever it is
 // sent, and the next server-side apply by Flux, Helm or kubectl would be in conflict with squall.
 func (r *run) restoreManagers(ctx context.Context) (err error) {
-	_ = r.poll(ctx, r.timings.Retry, func() (bool, error) { // err says more
+	// Each write of the new object's status is a conflict, until its controller has settled.
+	_ = r.poll(ctx, r.timings.Settle, func() (bool, error) { // err says more
 		err = r.patchManagers(ctx)
 		return !apierrors.IsConflict(err), nil
 	})
