@@ -39,6 +39,11 @@ func openMySQL(ctx context.Context, as role, config *mysql.Config, timeout time.
 	defer cancel()
 	if s.conn, err = s.pool.Conn(dialing); err != nil {
 		_ = s.pool.Close()
+		// So as not to tell who its users are, MySQL picks a plugin by chance for one that it does not know.
+		const pluginNotLoaded = 1524
+		if refusal, ok := errors.AsType[*mysql.MySQLError](err); ok && refusal.Number == pluginNotLoaded {
+			err = fmt.Errorf("%w. Access denied: there is no such user, or it needs that plugin", err)
+		}
 		return nil, s.failed("connect to", err)
 	}
 	if err := s.begin(ctx); err != nil {
