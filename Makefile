@@ -1,6 +1,6 @@
 GO ?= go
 
-.PHONY: build dist test lint differential bench generate
+.PHONY: build dist test test-live test-rest lint differential bench generate
 
 build:
 	$(GO) build -o bin/squall ./cmd/squall
@@ -9,14 +9,21 @@ build:
 dist:
 	$(GO) run ./tools/dist -version '$(VERSION)' -platforms '$(PLATFORMS)' -download-base '$(DOWNLOAD_BASE)'
 
-# Packages run one at a time, because the real control planes miss heartbeats on a busy machine.
-# Their tests say so when they are skipped, and go test shows that only with -v.
+# Real control planes miss heartbeats on a busy machine. So their packages run one at a time, and the rest take the time that those leave.
+LIVE = internal/differential cmd/squall internal/admit internal/testcluster internal/source/metrics internal/backup/store
 test:
 	$(GO) build ./...
+	@$(MAKE) --no-print-directory --keep-going -j 2 test-live test-rest
+
+# Tests say so when they are skipped, and go test shows that only with -v. Of the rest of its output, that of failed packages is shown.
+test-live: RUN = $(GO) test -p 1 -timeout 15m -v $(addprefix ./,$(LIVE))
+test-rest: RUN = nice -n 19 $(GO) test -p 1 -timeout 15m -v $(filter-out $(addprefix %/,$(LIVE)),$(shell $(GO) list ./...))
+test-live test-rest:
 	@log=$$(mktemp); trap 'rm -f "$$log"' EXIT; \
-	{ $(GO) test -p 1 -timeout 15m -v ./... 2>&1; echo "exit $$?"; } | tee "$$log" | grep --line-buffered -E '^(ok|FAIL|panic)'; \
+	{ $(RUN) 2>&1; echo "exit $$?"; } | tee "$$log" | grep --line-buffered -E '^(ok|FAIL|panic)'; \
 	grep -E -e '--- SKIP|no [a-zA-Z ]+ to test against' "$$log"; \
-	tail -n 1 "$$log" | grep -qx 'exit 0' || { grep -vE '^ *(=== |--- PASS)' "$$log" | tail -n 400; exit 1; }
+	tail -n 1 "$$log" | grep -qx 'exit 0' || { \
+		grep -vE '^ *(=== |--- PASS)' "$$log" | awk '/^(ok|\?) /{held=""; next} {held=held $$0 "\n"} /^(FAIL\t|exit )/{printf "%s", held; held=""}'; exit 1; }
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }

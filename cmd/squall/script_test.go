@@ -21,6 +21,10 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in transcripts and generated docs")
 
 func TestMain(m *testing.M) {
+	// The parallel tests mostly wait for real servers. A -parallel that is given still overrides this.
+	if err := flag.Set("test.parallel", "4"); err != nil {
+		panic(err)
+	}
 	testscript.Main(m, map[string]func(){"squall": main, "kubectl-squall": main})
 }
 
