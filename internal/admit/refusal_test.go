@@ -129,7 +129,7 @@ func TestWhatAsksForTooMuchIsRefused(t *testing.T) {
 	claims := strings.Repeat("{metadata: {name: data}, spec: "+claimSpec+"},", 6)
 	for cause, documents := range map[string][]string{
 		"its 600000 claims": {workload("StatefulSet", "db", "replicas: 100000, volumeClaimTemplates: ["+claims+"],", "")},
-		"its 500001 pods":   {workload("Deployment", "web", "replicas: 500001,", "")},
+		"its 300001 pods":   {workload("Deployment", "web", "replicas: 300001,", "")},
 	} {
 		set := madeUp(t, 1)
 		rollouts := read(t, documents...).Apply(set)

@@ -55,9 +55,9 @@ func (a *applier) scale(workload target, next, live *object.Controller) error {
 	return a.afford(pods, claims)
 }
 
-// afford bounds what a slip of the finger can cost, at some times what the largest supported cluster holds.
+// afford bounds what a slip of the finger can cost, at twice what the largest supported cluster holds. That fits in 4 GiB.
 func (a *applier) afford(pods, claims int) error {
-	const most = 500_000
+	const most = 300_000
 	switch {
 	case pods > most-a.wanted.pods:
 		return fmt.Errorf("with its %d pods, the input asks for more than %d", pods, most)
