@@ -28,8 +28,9 @@ func (r *Report) Accept(baseline []Known) {
 		key := findingKey{k.Rule, k.Kind, k.Namespace, k.Name}
 		known[key] = append(known[key], k)
 	}
+	environment := r.environmentAmong(baseline)
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
-		accepted := accepts(known[f.key()], f.Severity, r.environmentAmong(baseline))
+		accepted := accepts(known[f.key()], f.Severity, environment)
 		if accepted {
 			r.Waived = append(r.Waived, Waived{f, declared.Waiver{Rule: f.Rule, Reason: BaselineReason}})
 		}
