@@ -7,7 +7,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -123,7 +122,7 @@ func (r *reader) path(path string, stdin io.Reader) error {
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return fmt.Errorf("read %s: %w", path, userfile.Cause(err))
+		return userfile.Unreadable(path, err)
 	}
 	r.named = append(r.named, in)
 	if !info.IsDir() {
