@@ -13,7 +13,7 @@ const internal = "github.com/squall-k8s/squall/internal/"
 // Data flows one way, so a package imports only from the layers above its own.
 func TestImportDirection(t *testing.T) {
 	layers := [][]string{
-		{"spelling", "memo", "userfile", "redact"},
+		{"spelling", "memo", "userfile", "redact", "workers"},
 		{"atomicfile", "object", "timing", "finding", "profile", "patch"},
 		{"declared", "vitals", "yamledit", "change", "replica", "backup/store", "backup/record", "fields"},
 		{"textdiff", "config", "sketch", "source/snapshot", "source/live", "source/metrics", "source/helm", "admit", "cluster", "backup/etcd"},
@@ -31,7 +31,7 @@ func TestImportDirection(t *testing.T) {
 	}
 	// These must test in seconds and give the same answer anywhere.
 	pure := []string{"object", "timing", "finding", "profile", "spelling", "memo", "vitals", "declared", "admit", "cluster", "sched", "sim", "rule", "plan", "check", "patch", "fix",
-		"redact", "drift/hidden", "backup/coverage"}
+		"redact", "workers", "drift/hidden", "backup/coverage"}
 	impure := []string{"os", "io", "net", "k8s.io/client-go", internal + "source", internal + "config", internal + "userfile"}
 	testOnly := []string{"testcluster", "testbrowser", "differential"}
 	layerOf := func(name string) int {

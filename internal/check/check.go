@@ -17,6 +17,7 @@ import (
 	"github.com/squall-k8s/squall/internal/rule"
 	"github.com/squall-k8s/squall/internal/sim"
 	"github.com/squall-k8s/squall/internal/vitals"
+	"github.com/squall-k8s/squall/internal/workers"
 )
 
 // Options say what to report.
@@ -143,7 +144,7 @@ func Run(ctx context.Context, c *cluster.Cluster, options Options) (*Report, err
 	var taken, done atomic.Int64
 	batches := inBatches(list)
 	var hits []rule.Hit
-	group, working := NewWorkers(ctx, -1)
+	group, working := workers.New(ctx, -1)
 	group.Go(func() error {
 		hits = append(rule.Run(c, options.Vitals), options.EtcdBackups.Judge(c)...)
 		return nil

@@ -6,13 +6,14 @@ import (
 	"sync/atomic"
 
 	"github.com/squall-k8s/squall/internal/sim"
+	"github.com/squall-k8s/squall/internal/workers"
 )
 
 // Narrate gives each failure its Result, as `squall simulate` would tell it. It runs them all again, so that a check
 // that wants no timelines pays for none. progress may be nil, and is called from several goroutines.
 func (r *Report) Narrate(ctx context.Context, progress func(done, total int)) error {
 	var taken, done atomic.Int64
-	group, working := NewWorkers(ctx, -1)
+	group, working := workers.New(ctx, -1)
 	for range min(runtime.GOMAXPROCS(0), max(len(r.Failures)/minShare, 1)) {
 		group.Go(func() error {
 			simulator := sim.New(r.Cluster)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -27,9 +26,6 @@ func (in *etcdBackupsInput) addFlags(flags *pflag.FlagSet) {
 // read returns nil if no record was asked for.
 func (in *etcdBackupsInput) read(ctx context.Context) (backups *rule.EtcdBackups, err error) {
 	if in.location == "" {
-		if in.s3 != (store.S3Options{}) {
-			return nil, errors.New("--s3-endpoint, --s3-region and --s3-cacert do nothing without --etcd-backups")
-		}
 		return nil, nil
 	}
 	place, err := store.Find(ctx, in.location, in.s3)

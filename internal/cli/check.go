@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/squall-k8s/squall/internal/backup/store"
 	"github.com/squall-k8s/squall/internal/check"
 	"github.com/squall-k8s/squall/internal/drift/hidden"
 	"github.com/squall-k8s/squall/internal/finding"
@@ -14,6 +15,7 @@ import (
 	"github.com/squall-k8s/squall/internal/report"
 	"github.com/squall-k8s/squall/internal/source/metrics"
 	"github.com/squall-k8s/squall/internal/vitals"
+	"github.com/squall-k8s/squall/internal/workers"
 )
 
 // checkInput is the flags that say what check and serve judge.
@@ -71,13 +73,16 @@ func (options *checkInput) vetCompanions() error {
 	if len(options.metrics) == 0 && options.metricsTLS != (metrics.Options{}) {
 		return errors.New("--metrics-cacert, --metrics-cert and --metrics-key do nothing without --metrics")
 	}
+	if options.etcdBackups.location == "" && options.etcdBackups.s3 != (store.S3Options{}) {
+		return errors.New("--s3-endpoint, --s3-region and --s3-cacert do nothing without --etcd-backups")
+	}
 	return nil
 }
 
 // readVitals returns nil if no metrics were asked for.
 func (a *app) readVitals(ctx context.Context, options *checkInput) (*vitals.Readings, []object.Problem, error) {
 	if len(options.metrics) == 0 {
-		return nil, nil, options.vetCompanions()
+		return nil, nil, nil
 	}
 	progress := a.newProgress()
 	defer progress.clear()
@@ -89,6 +94,9 @@ func (a *app) readVitals(ctx context.Context, options *checkInput) (*vitals.Read
 func (a *app) runCheck(ctx context.Context, options *checkOptions) error {
 	if options.allContexts || len(options.contexts.names) > 1 {
 		return a.runFleet(ctx, options)
+	}
+	if err := options.vetCompanions(); err != nil {
+		return err
 	}
 	reports, err := a.checkAll(ctx, &options.checkInput, options.format.value == "html")
 	if err != nil {
@@ -155,7 +163,7 @@ func (a *app) checkModel(ctx context.Context, m *model, options check.Options) (
 	progress := a.newProgress()
 	defer progress.clear()
 	options.Progress = func(done, total int) { progress.show(fmt.Sprintf("simulating: %d of %d failures", done, total)) }
-	search, _ := check.NewWorkers(ctx, -1)
+	search, _ := workers.New(ctx, -1)
 	if m.objects != nil {
 		search.Go(func() error {
 			options.Hidden = hidden.Find(hidden.Input{Objects: m.objects, Profiles: m.Declared.Profiles})

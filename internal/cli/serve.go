@@ -17,6 +17,7 @@ import (
 	"github.com/squall-k8s/squall/internal/report"
 	"github.com/squall-k8s/squall/internal/serve"
 	"github.com/squall-k8s/squall/internal/source/dump"
+	"github.com/squall-k8s/squall/internal/source/tree"
 	"github.com/squall-k8s/squall/internal/userfile"
 )
 
@@ -43,7 +44,7 @@ func (a *app) serveCommand() *cobra.Command {
 After a check that fails or cannot read everything, the last good result stays, and is marked as stale.
 There is no login, so the report is on loopback unless --listen says otherwise.
 
-Exit status: 0 a signal has stopped it; 2 it could not start.` + inputHelp + `
+Exit status: 0 a signal has stopped it; 2 it could not start, or rendering passed its limit of memory.` + inputHelp + `
 In a pod with no kubeconfig, serve reads that pod's cluster with its service account.`,
 		Example:           a.examples("serve --demo", "serve --interval 1m --baseline known.json", "serve --metrics-listen :9090"),
 		Args:              noArguments,
@@ -63,7 +64,7 @@ In a pod with no kubeconfig, serve reads that pod's cluster with its service acc
 }
 
 // vetServe refuses at the start what no later check could get past. A cluster that is down is not that.
-func (a *app) vetServe(ctx context.Context, options *serveOptions) error {
+func (a *app) vetServe(options *serveOptions) error {
 	if options.mostSeries < 0 {
 		return errors.New("--max-series must not be negative")
 	}
@@ -77,11 +78,6 @@ func (a *app) vetServe(ctx context.Context, options *serveOptions) error {
 	}
 	if err := options.vetCompanions(); err != nil {
 		return err
-	}
-	if options.etcdBackups.location == "" { // it reads nothing then
-		if _, err := options.etcdBackups.read(ctx); err != nil {
-			return err
-		}
 	}
 	if _, err := options.settings(); err != nil {
 		return err
@@ -106,7 +102,7 @@ func listen(ctx context.Context, flag, address string) (net.Listener, error) {
 }
 
 func (a *app) runServe(ctx context.Context, options *serveOptions) (err error) {
-	if err := a.vetServe(ctx, options); err != nil {
+	if err := a.vetServe(options); err != nil {
 		return err
 	}
 	ctx, stop := untilInterrupted(ctx, 0, "")
@@ -114,7 +110,7 @@ func (a *app) runServe(ctx context.Context, options *serveOptions) (err error) {
 	options.transport = new(heldTransport)
 	var logging sync.Mutex
 	server := serve.Options{
-		Interval: options.interval, Timeout: options.timeout, MostSeries: options.mostSeries,
+		Interval: options.interval, Timeout: options.timeout, MostSeries: options.mostSeries, Fatal: tree.ErrRunaway,
 		Style: report.Style{Program: a.program, Dir: a.style(false).Dir, Version: currentVersion().Version},
 		Check: func(ctx context.Context) ([]*check.Report, error) {
 			return a.silent().checkAll(ctx, &options.checkInput, true)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/squall-k8s/squall/internal/check"
 	"github.com/squall-k8s/squall/internal/cluster"
+	"github.com/squall-k8s/squall/internal/workers"
 )
 
 // pack is gzipped JSON in base64, which holds nothing that could end its element. js/data.js unpacks one when it
@@ -23,7 +24,7 @@ func packsOf(r *check.Report, style Style) ([]pack, error) {
 	shelves, hurts := m.shelve(r), hurtsOf(r)
 	workloads := (len(r.Cluster.Workloads) + workloadsPerPack - 1) / workloadsPerPack
 	packs := make([]pack, len(shelves)+workloads+1)
-	group, _ := check.NewWorkers(context.Background(), runtime.GOMAXPROCS(0))
+	group, _ := workers.New(context.Background(), runtime.GOMAXPROCS(0))
 	for i, shelf := range shelves {
 		group.Go(func() error { return fill(&packs[i], "stories-"+strconv.Itoa(i), storiesOf(r, shelf, style)) })
 	}

@@ -36,14 +36,16 @@ type checker struct {
 // wedged reports whether only a restart is likely to help.
 func (c *checker) wedged() bool { return c.abandoned.Load() >= mostAbandoned }
 
-// loop checks until ctx ends. An interval runs from start to start.
-func (c *checker) loop(ctx context.Context) {
+// loop checks until ctx ends, or a check fails with Fatal. An interval runs from start to start.
+func (c *checker) loop(ctx context.Context) error {
 	retry, healthy := min(firstRetry, c.Interval), false
 	for {
 		started := time.Now()
 		result := c.attempt(ctx)
-		if ctx.Err() != nil {
-			return
+		if result.err != nil && errors.Is(result.err, c.Fatal) {
+			return result.err
+		} else if ctx.Err() != nil {
+			return nil //nolint:nilerr // being told to stop is no failure
 		}
 		attempt := result.attempt(started)
 		c.record(attempt, result.served)
@@ -62,7 +64,7 @@ func (c *checker) loop(ctx context.Context) {
 		debug.FreeOSMemory()
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-next:
 		}
 	}

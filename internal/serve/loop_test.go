@@ -2,6 +2,8 @@ package serve
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,13 +13,18 @@ import (
 	"github.com/squall-k8s/squall/internal/check"
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/report"
+	"github.com/squall-k8s/squall/internal/workers"
 )
 
 // running gives a test a loop on a fake clock, once its first check has ended or is blocked.
 func running(t *testing.T, first checkFunc, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, first)
-		go r.loop(t.Context())
+		go func() {
+			if err := r.loop(t.Context()); err != nil {
+				t.Error(err)
+			}
+		}()
 		synctest.Wait()
 		test(r)
 	})
@@ -163,9 +170,9 @@ func TestPanicFailsOneCheck(t *testing.T) {
 	for name, bug := range map[string]checkFunc{
 		"in the check": func(context.Context) ([]*check.Report, error) { panic("hunter2") },
 		"in a worker": func(ctx context.Context) ([]*check.Report, error) {
-			workers, _ := check.NewWorkers(ctx, -1)
-			workers.Go(func() error { panic("hunter2") })
-			_ = workers.Wait() // it panics
+			group, _ := workers.New(ctx, -1)
+			group.Go(func() error { panic("hunter2") })
+			_ = group.Wait() // it panics
 			return good(ctx)
 		},
 	} {
@@ -181,6 +188,22 @@ func TestPanicFailsOneCheck(t *testing.T) {
 			r.expect("", "web")
 		})
 	}
+}
+
+func TestOnlyAFatalErrorEndsTheLoop(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, fails("refused"))
+		r.Fatal = errors.New("runaway")
+		ended := make(chan error, 1)
+		go func() { ended <- r.loop(t.Context()) }()
+		if pass(interval); len(ended) > 0 {
+			t.Fatal("an ordinary failure ended it")
+		}
+		r.then(func(context.Context) ([]*check.Report, error) { return nil, fmt.Errorf("apps: %w", r.Fatal) })
+		if err := <-ended; err == nil || err.Error() != "apps: runaway" {
+			t.Errorf("it ended with %v", err)
+		}
+	})
 }
 
 func TestResultGrowsStaleWithNoCheckAtAll(t *testing.T) {

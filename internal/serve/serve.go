@@ -19,6 +19,8 @@ type Options struct {
 	// Check reads the input anew, and returns narrated reports. Whoever can see the report can see its error.
 	Check             func(context.Context) ([]*check.Report, error)
 	Interval, Timeout time.Duration
+	// Fatal is an error of Check that the process must not outlive, so Run returns it.
+	Fatal error
 	// MostSeries bounds the series of squall_finding.
 	MostSeries int
 	Style      report.Style
@@ -39,7 +41,7 @@ func Run(ctx context.Context, options Options) error {
 	if options.MetricsListener != nil {
 		group.Go(func() error { return serveOn(ctx, options.MetricsListener, c.routes(false)) })
 	}
-	c.loop(ctx)
+	group.Go(func() error { return c.loop(ctx) })
 	return group.Wait()
 }
 

@@ -48,7 +48,11 @@ func (r *reader) flush() {
 	}
 }
 
-func (r *reader) decodeBatches() {
+func (r *reader) decodeBatches() error {
+	defer func() {
+		for range r.batches { //nolint:revive // after a panic, the splitter must not wait for ever
+		}
+	}()
 	for b := range r.batches {
 		start := 0
 		for _, it := range b.items {
@@ -60,4 +64,5 @@ func (r *reader) decodeBatches() {
 		b.text, b.items = b.text[:0], b.items[:0]
 		r.spare.Put(b)
 	}
+	return nil
 }

@@ -2,11 +2,14 @@ package dump
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/squall-k8s/squall/internal/object"
 )
 
 func TestProblemsNameLineAndCause(t *testing.T) {
@@ -113,4 +116,18 @@ func TestProblemsQuoteNoValues(t *testing.T) {
 			t.Errorf("%q gave %q", text, got)
 		}
 	}
+}
+
+type panickingSink struct{ *object.Set }
+
+func (panickingSink) Add(object.Kind, object.Object) error { panic("a bug") }
+
+// The input has more batches than the queue holds, so that the splitter outlasts every decoder.
+func TestAPanicReachesTheCaller(t *testing.T) {
+	defer func() {
+		if value := recover(); !strings.HasPrefix(fmt.Sprint(value), "a bug") {
+			t.Errorf("recovered %v", value)
+		}
+	}()
+	_ = Read(t.Context(), []string{Stdin}, strings.NewReader(strings.Repeat(nodeJSON+"\n", 200_000)), panickingSink{new(object.Set)})
 }

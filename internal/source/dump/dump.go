@@ -19,6 +19,7 @@ import (
 
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/userfile"
+	"github.com/squall-k8s/squall/internal/workers"
 )
 
 // Limits on input. Past one, the file is refused with a problem that names the limit.
@@ -67,14 +68,17 @@ func newReader(ctx context.Context, sink object.Sink) *reader {
 // run decodes all that split emits.
 func (r *reader) run(split func()) {
 	r.batches = make(chan *batch, runtime.GOMAXPROCS(0))
-	var workers sync.WaitGroup
+	group, _ := workers.New(r.ctx, -1)
 	for range runtime.GOMAXPROCS(0) {
-		workers.Go(r.decodeBatches)
+		group.Go(r.decodeBatches)
 	}
-	split()
-	r.flush()
-	close(r.batches)
-	workers.Wait()
+	group.Go(func() error {
+		defer close(r.batches)
+		split()
+		r.flush()
+		return nil
+	})
+	_ = group.Wait() // each file has its own problems
 	r.reportForeign()
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"strconv"
-	"sync"
 
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,6 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/workers"
 )
 
 const (
@@ -34,24 +34,26 @@ type forgetful interface{ Forget(kind object.Kind) }
 
 // list reads every page of one kind. Each page is stored while the next is fetched.
 func (r *reader) list(ctx context.Context, kind object.Kind, version, namespace string) error {
-	var storing sync.WaitGroup
+	storing, _ := workers.New(ctx, 1)
 	var unusable []string
 	err := r.eachPage(ctx, func(ctx context.Context, token string) (string, error) {
 		p, err := r.fetch(ctx, kind, version, namespace, token)
 		if err == nil {
-			storing.Wait()
-			storing.Go(func() { unusable = append(unusable, r.store(kind, p)...) })
+			storing.Go(func() error {
+				unusable = append(unusable, r.store(kind, p)...)
+				return nil
+			})
 		}
 		return p.next, err
 	}, func() bool {
 		sink, ok := r.sink.(forgetful)
-		if storing.Wait(); ok {
+		if _ = storing.Wait(); ok {
 			sink.Forget(kind)
 			unusable = nil
 		}
 		return ok
 	})
-	storing.Wait()
+	_ = storing.Wait() // storing does not fail
 	for _, cause := range unusable {
 		r.sink.Coverage().Report(object.Problem{Source: kind.String(), Cause: cause, Affects: kind.String()})
 	}

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/version"
@@ -20,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/workers"
 )
 
 // Options say how to read a cluster.
@@ -53,8 +53,7 @@ func Read(ctx context.Context, config *rest.Config, options Options, sink object
 }
 
 func (r *reader) readKinds(ctx context.Context) (discovered, error) {
-	var lists errgroup.Group
-	lists.SetLimit(parallelLists)
+	lists, _ := workers.New(ctx, parallelLists)
 	start := func(kind object.Kind, version string) {
 		lists.Go(func() error {
 			r.readKind(ctx, kind, version)

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -154,4 +155,19 @@ func TestARedirectDoesNotReachSecrets(t *testing.T) {
 	if got := set.Coverage().Problems(); len(got) != 1 || !strings.Contains(got[0].Cause, "never Secrets") {
 		t.Errorf("problems are %v", got)
 	}
+}
+
+type panickingSink struct{ *object.Set }
+
+func (panickingSink) Add(object.Kind, object.Object) error { panic("a bug") }
+
+func TestAPanicReachesTheCaller(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		defer func() {
+			if value := recover(); !strings.HasPrefix(fmt.Sprint(value), "a bug") {
+				t.Errorf("recovered %v", value)
+			}
+		}()
+		_ = Read(t.Context(), serve(t, routes{podsPath: pagedPods(2*pageSize + 1)}), Options{}, panickingSink{new(object.Set)})
+	})
 }

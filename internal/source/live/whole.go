@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,6 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/squall-k8s/squall/internal/object"
+	"github.com/squall-k8s/squall/internal/workers"
 )
 
 // Catalog is what a cluster serves.
@@ -40,8 +40,7 @@ func ReadWhole(ctx context.Context, config *rest.Config, options Options, sink o
 		return nil, err
 	}
 	c := &Catalog{reader: r, sink: sink, resources: map[schema.GroupVersionKind]metav1.APIResource{}, kinds: map[schema.GroupKind]bool{}}
-	var lists errgroup.Group
-	lists.SetLimit(parallelLists)
+	lists, _ := workers.New(ctx, parallelLists)
 	for _, kind := range c.index(found) {
 		if sink.Wants(kind.GroupKind()) && (kind.GroupKind() != secrets || options.HelmReleases) {
 			lists.Go(func() error {

@@ -10,11 +10,10 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/squall-k8s/squall/internal/object"
 	"github.com/squall-k8s/squall/internal/userfile"
 	"github.com/squall-k8s/squall/internal/vitals"
+	"github.com/squall-k8s/squall/internal/workers"
 )
 
 // The defaults of Options.
@@ -56,8 +55,7 @@ func Read(ctx context.Context, sources []string, options Options) (vitals.Readin
 	}
 
 	texts := make([]text, len(located))
-	var group errgroup.Group
-	group.SetLimit(parallelism)
+	group, _ := workers.New(ctx, parallelism)
 	for i, s := range located {
 		group.Go(func() error {
 			if s.url != nil {

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -47,7 +48,7 @@ func TestRenderingThatTakesTooMuchMemoryIsLeftBehind(t *testing.T) {
 		<-ctx.Done()
 		return taken, nil
 	})
-	if err == nil || !strings.HasPrefix(err.Error(), "rendering apps takes more than 1 MiB") {
+	if !errors.Is(err, ErrRunaway) || !strings.HasPrefix(err.Error(), "rendering apps takes more than 1 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,4 +1,5 @@
-package check
+// Package workers runs the parts of a check side by side, so that a server outlives a panic in one of them.
+package workers
 
 import (
 	"context"
@@ -9,9 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Workers is an errgroup whose panics come out of Wait. On a goroutine of its own a panic ends the process, and a
-// server must outlive one bad check.
-type Workers struct {
+// Group is an errgroup whose panics come out of Wait. On a goroutine of its own a panic ends the process.
+type Group struct {
 	group    *errgroup.Group
 	panicked atomic.Pointer[workerPanic]
 }
@@ -21,20 +21,20 @@ type workerPanic struct{ text string }
 
 func (p *workerPanic) Error() string { return p.text }
 
-// NewWorkers runs at most limit at once, or any number for -1. The context ends when one of them fails.
-func NewWorkers(ctx context.Context, limit int) (*Workers, context.Context) {
+// New runs at most limit at once, or any number for -1. The context ends when one of them fails.
+func New(ctx context.Context, limit int) (*Group, context.Context) {
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(limit)
-	return &Workers{group: group}, working
+	return &Group{group: group}, working
 }
 
 // Go starts work, once the limit allows.
-func (w *Workers) Go(work func() error) {
-	w.group.Go(func() (err error) {
+func (g *Group) Go(work func() error) {
+	g.group.Go(func() (err error) {
 		defer func() {
 			if value := recover(); value != nil {
 				p := &workerPanic{fmt.Sprintf("%v\n\n%s", value, debug.Stack())}
-				w.panicked.CompareAndSwap(nil, p)
+				g.panicked.CompareAndSwap(nil, p)
 				err = p
 			}
 		}()
@@ -43,9 +43,9 @@ func (w *Workers) Go(work func() error) {
 }
 
 // Wait returns the first error once all have ended, or panics if one of them did.
-func (w *Workers) Wait() error {
-	err := w.group.Wait()
-	if p := w.panicked.Load(); p != nil {
+func (g *Group) Wait() error {
+	err := g.group.Wait()
+	if p := g.panicked.Load(); p != nil {
 		panic(p)
 	}
 	return err
