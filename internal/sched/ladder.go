@@ -75,8 +75,9 @@ func (s *State) ladderOf(n cluster.NodeID) *ladder {
 	return l
 }
 
-// podsBelow returns a node's pods of less than some priority, most important first. They are good until the node changes.
-func (s *State) podsBelow(n cluster.NodeID, priority int32) []rung {
+// lesserPods returns those of a node's pods that its room is measured without, most important first. That measure
+// must be up to date. They are good until the node changes.
+func (s *State) lesserPods(n cluster.NodeID, cleared *room) []rung {
 	l := s.ladderOf(n)
 	rungs := l.rungs
 	if !l.sorted || l.seed != s.tieSeed {
@@ -89,10 +90,7 @@ func (s *State) podsBelow(n cluster.NodeID, priority int32) []rung {
 			rungs[at] = next
 		}
 	}
-	for len(rungs) > 0 && rungs[0].priority >= priority {
-		rungs = rungs[1:]
-	}
-	return rungs
+	return rungs[len(rungs)-int(cleared.lower[n].pods):]
 }
 
 // follow is for a pod that has come to a node, or with sign -1 has left it.

@@ -58,7 +58,7 @@ func (s *State) Preempt(class *cluster.Class, pin cluster.NodeID, luck uint64, a
 			continue
 		}
 		for n := range inTurn(word, s.roomOnceCleared(cleared, word, nodes), luck) {
-			if cleared.lower[n].pods == 0 || passing&(1<<(n&63)) == 0 && !s.mayUnblock(n) {
+			if cleared.lower[n].pods == 0 || passing&(1<<(n&63)) == 0 && !s.mayUnblock(n, cleared) {
 				continue
 			}
 			if ok && !s.mayBeat(&lowest, cleared, n) {
@@ -66,6 +66,7 @@ func (s *State) Preempt(class *cluster.Class, pin cluster.NodeID, luck uint64, a
 			} else if price, fits := s.selectVictims(n, cleared, allowed); fits {
 				if found++; !ok || price.below(&lowest) {
 					best.Node, best.Victims, lowest, ok = n, best.Victims[:0], price, true
+					slices.SortFunc(s.victims, byImportance)
 					for i := range s.victims {
 						best.Victims = append(best.Victims, s.victims[i].id)
 					}
@@ -121,10 +122,10 @@ func (s *State) roomOnceCleared(cleared *room, word int, nodes uint64) uint64 {
 }
 
 // mayUnblock is a cheap test, for a node that a filter on other pods refuses, which spares most the real one.
-func (s *State) mayUnblock(n cluster.NodeID) bool {
+func (s *State) mayUnblock(n cluster.NodeID, cleared *room) bool {
 	var refusal Refusal
 	s.passRules(int(n>>6), 1<<(n&63), &refusal)
-	return refusal.Filters&(SpreadLabel|Affinity) == 0 && slices.ContainsFunc(s.podsBelow(n, s.class.Priority), s.counted)
+	return refusal.Filters&(SpreadLabel|Affinity) == 0 && slices.ContainsFunc(s.lesserPods(n, cleared), s.counted)
 }
 
 // counted reports whether the filters of the pod in hand count a lesser one.

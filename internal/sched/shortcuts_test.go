@@ -46,7 +46,9 @@ func TestLadderAgreesWithSorting(t *testing.T) {
 				want[len(want)-1].tieRank = s.tieRank(id)
 			}
 			slices.SortFunc(want, byImportance)
-			if got := s.podsBelow(n, math.MaxInt32); !slices.Equal(got, want) {
+			emptied := s.roomFor(math.MaxInt32)
+			s.measure(emptied, int(n>>6), 1<<(n&63))
+			if got := s.lesserPods(n, emptied); !slices.Equal(got, want) {
 				p.Fatalf("node %d has %+v, want %+v", n, got, want)
 			}
 		}

@@ -8,9 +8,10 @@ import (
 )
 
 // selectVictims takes all the lower pods off the node, then puts back as many as it can, most important first.
-// It leaves the victims in s.victims. The node must have the CPU and memory once it is cleared.
+// It leaves the victims in s.victims: the protected by importance, then the others likewise. The node must have the CPU
+// and memory once it is cleared.
 func (s *State) selectVictims(n cluster.NodeID, cleared *room, allowed func(cluster.BudgetID) int32) (price price, ok bool) {
-	lower := s.podsBelow(n, s.class.Priority)
+	lower := s.lesserPods(n, cleared)
 	// Most victims matter only for their CPU, memory and pod slot, which takes no more than these sums.
 	cpu, memory := cleared.gauges[cluster.CPU].free[n]-s.class.CPU, cleared.gauges[cluster.Memory].free[n]-s.class.Memory
 	slots := cleared.gauges[cluster.PodSlots].free[n] - 1
@@ -45,8 +46,11 @@ func (s *State) selectVictims(n cluster.NodeID, cleared *room, allowed func(clus
 	if len(s.victims) == 0 {
 		return price, false
 	}
-	slices.SortFunc(s.victims, byImportance)
-	price.victims, price.priority, price.started = len(s.victims), s.victims[0].priority, s.victims[0].started
+	first := &s.victims[0]
+	if price.violations > 0 && price.violations < len(s.victims) && byImportance(s.victims[price.violations], *first) < 0 {
+		first = &s.victims[price.violations]
+	}
+	price.victims, price.priority, price.started = len(s.victims), first.priority, first.started
 	return price, true
 }
 

@@ -104,7 +104,7 @@ func (s *Simulator) schedule(id cluster.PodID) {
 // updates only one when the pod changes, so the other may allow nothing for minutes.
 func (s *Simulator) allowedAsSeen(id cluster.BudgetID) int32 {
 	switch budget := &s.c.Budgets[id]; {
-	case budget.Overlaps && s.order.neglectsOverlaps:
+	case s.order.neglectsOverlaps && budget.Overlaps:
 		return 0
 	case s.order.seesStaleBudgets:
 		return budget.Allowed(budget.Healthy)
