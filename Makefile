@@ -37,9 +37,10 @@ differential:
 
 # GENERATOR makes the clusters in place of the built-in one, and INPUTS is a directory that keeps them between runs.
 BENCH ?= Targets|Growth
+NODES ?= 500
 RUNS ?= 3
 bench:
-	$(GO) test ./cmd/squall -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 -runs $(RUNS) \
+	$(GO) test ./cmd/squall -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 -runs $(RUNS) -shape-nodes $(NODES) \
 		-generator '$(abspath $(GENERATOR))' -inputs '$(abspath $(INPUTS))' -dumps '$(abspath $(DUMPS))'
 
 generate:

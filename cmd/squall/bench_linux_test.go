@@ -132,16 +132,24 @@ func scanCost(b *testing.B, path string) (floor cost, peer string) {
 	return scan(), "a scan on one core"
 }
 
-// BenchmarkGrowth prints the second table: what ten times the input costs each command and format. The large input runs once.
-func BenchmarkGrowth(b *testing.B) {
-	squall, in := buildProgram(b), newInputs(b)
-	row := table(b, "Command", "500 nodes", "5,000 nodes", "Time", "Memory")
-	for _, command := range []string{
+func timedCommands() []string {
+	return []string{
 		"check -f DUMP", "check -f DUMP -o json", "check -f DUMP -o markdown", "check -f DUMP -o sarif", "check -f DUMP -o junit",
 		"check -f DUMP -o prometheus", "check -f DUMP -o html", "check -f MANIFESTS", "simulate replace workers -f DUMP",
 		"simulate upgrade all -f DUMP -o json", "snapshot -f DUMP", "drift -f DUMP --repo MANIFESTS", "backup coverage -f DUMP",
 		"docs -f DUMP --out DIR", "fix -f DUMP",
-	} {
+	}
+}
+
+func commandCell(command string) string {
+	return "`" + strings.Replace(command, " -f DUMP", "", 1) + "`"
+}
+
+// BenchmarkGrowth prints the second table: what ten times the input costs each command and format. The large input runs once.
+func BenchmarkGrowth(b *testing.B) {
+	squall, in := buildProgram(b), newInputs(b)
+	row := table(b, "Command", "500 nodes", "5,000 nodes", "Time", "Memory")
+	for _, command := range timedCommands() {
 		b.Run(command, func(b *testing.B) {
 			at := func(nodes, times int) cost {
 				names := strings.NewReplacer("DUMP", in.path(nodes, jsonDump), "MANIFESTS", in.path(nodes, manifestFile), "DIR", b.TempDir())
@@ -153,7 +161,7 @@ func BenchmarkGrowth(b *testing.B) {
 			}
 			small, large := at(500, times), at(5000, 1)
 			b.ReportMetric(large.over(small), "x-time")
-			row("`"+strings.Replace(command, " -f DUMP", "", 1)+"`", small.String(), large.String(), fmt.Sprintf("%.1f", large.over(small)), fmt.Sprintf("%.1f", large.peakMiB/small.peakMiB))
+			row(commandCell(command), small.String(), large.String(), fmt.Sprintf("%.1f", large.over(small)), fmt.Sprintf("%.1f", large.peakMiB/small.peakMiB))
 		})
 	}
 }
