@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
-	"syscall"
 	"testing"
 )
 
@@ -23,7 +21,6 @@ func BenchmarkAwkward(b *testing.B) {
 		shapes = append(shapes, in.save(shape))
 	}
 	shapes = append(shapes, in.scatter(shapes[0]))
-	syscall.Sync() // or the first commands would compete with the writing of so many files
 	columns := []string{"Command"}
 	for _, shape := range shapes {
 		columns = append(columns, shape.name)
@@ -33,8 +30,8 @@ func BenchmarkAwkward(b *testing.B) {
 		b.Run(command, func(b *testing.B) {
 			cells := []string{commandCell(command)}
 			for _, shape := range shapes {
-				names := strings.NewReplacer("DUMP", shape.dump, "MANIFESTS", shape.manifests, "DIR", b.TempDir())
-				cells = append(cells, fmt.Sprintf("%.1f", median(b, 1, squall, strings.Fields(names.Replace(command))...).wall.Seconds()))
+				took := median(b, 1, squall, commandArgs(b, command, shape.dump, shape.manifests)...)
+				cells = append(cells, fmt.Sprintf("%.1f", took.wall.Seconds()))
 			}
 			row(cells...)
 		})

@@ -141,6 +141,10 @@ func timedCommands() []string {
 	}
 }
 
+func commandArgs(b *testing.B, command, dump, manifests string) []string {
+	return strings.Fields(strings.NewReplacer("DUMP", dump, "MANIFESTS", manifests, "DIR", b.TempDir()).Replace(command))
+}
+
 func commandCell(command string) string {
 	return "`" + strings.Replace(command, " -f DUMP", "", 1) + "`"
 }
@@ -152,8 +156,7 @@ func BenchmarkGrowth(b *testing.B) {
 	for _, command := range timedCommands() {
 		b.Run(command, func(b *testing.B) {
 			at := func(nodes, times int) cost {
-				names := strings.NewReplacer("DUMP", in.path(nodes, jsonDump), "MANIFESTS", in.path(nodes, manifestFile), "DIR", b.TempDir())
-				return median(b, times, squall, strings.Fields(names.Replace(command))...)
+				return median(b, times, squall, commandArgs(b, command, in.path(nodes, jsonDump), in.path(nodes, manifestFile))...)
 			}
 			times := *runs
 			if strings.Contains(command, "DIR") { // a second run finds its files written
